@@ -1,0 +1,61 @@
+"""The duck's moves and the walker's acts. docs/dialogues.md says what each one means."""
+
+from enum import StrEnum, auto
+
+
+class Move(StrEnum):
+    """The kind of question that the duck asks."""
+
+    EXPECTED = auto()
+    OBSERVED = auto()
+    REPRODUCE = auto()
+    CHANGED = auto()
+    DIFFERS = auto()
+    NARROW = auto()
+    ASSUME = auto()
+    TRACE = auto()
+    OTHERS = auto()
+    EXPERIMENT = auto()
+    LEARNED = auto()
+    PREDICT = auto()
+    SUM_UP = auto()
+    FIRST_STEP = auto()
+    SIMPLER = auto()
+    WHERE = auto()
+    WATCH = auto()
+    EXAMPLE = auto()
+    OPTIONS = auto()
+    TRADEOFF = auto()
+    RISK = auto()
+    UNWIND = auto()
+
+
+class Act(StrEnum):
+    """What one sentence of the walker does."""
+
+    EXPECTED = auto()
+    OBSERVED = auto()
+    CONTEXT = auto()
+    CHANGED = auto()
+    DIFFERS = auto()
+    TRIED = auto()
+    GUESS = auto()
+    FOUND = auto()
+    RULED_OUT = auto()
+    PLAN = auto()
+    OPTION = auto()
+    GOT_IT = auto()
+    RETRACT = auto()
+    STALL = auto()
+    BEG = auto()
+    AGAIN = auto()
+    THINK = auto()
+    NOTE = auto()
+    MISHEARD = auto()
+    ASIDE = auto()
+    DONE = auto()
+    CHAT = auto()
+
+
+CLAIMING = frozenset({Act.GUESS, Act.FOUND, Act.RULED_OUT, Act.PLAN, Act.NOTE})
+"""The acts that a brief can make a claim of."""
