@@ -1,6 +1,7 @@
 """Reads the dialogue files that docs/dialogues.md describes."""
 
 import re
+import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -92,3 +93,9 @@ def _sentence(act: Act, text: str) -> Sentence:
     if bool(claim) != (act in CLAIMING):
         raise ValueError("`>>` belongs after a guess, found, ruled_out, plan or note, and nowhere else")
     return Sentence(act, said, claim or None)
+
+
+def split(dialogues: list[Dialogue]) -> tuple[list[Dialogue], list[Dialogue]]:
+    """Those to train on, and the one in sixteen that is set aside for choosing settings."""
+    aside = [dialogue for dialogue in dialogues if zlib.crc32(dialogue.id.encode()) % 16 == 0]
+    return [dialogue for dialogue in dialogues if dialogue not in aside], aside

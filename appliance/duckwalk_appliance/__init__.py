@@ -1,0 +1,1 @@
+"""The duck's program: the walk, listening, speaking and the journal."""

@@ -1,0 +1,3 @@
+"""Measure quality on cases that nothing was trained on."""
+
+EXAMPLE = "duckwalk eval mind --profile zero2"

@@ -1,0 +1,3 @@
+"""Fetch, list, verify and train the models."""
+
+EXAMPLE = "duckwalk models fetch --profile zero2"

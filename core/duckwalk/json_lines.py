@@ -1,0 +1,41 @@
+"""One JSON object a line, in and out, for the `try` stages."""
+
+import io
+import json
+import sys
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import msgspec
+
+from duckwalk.errors import DuckWalkError
+from duckwalk.text import encoding_of
+
+MAX_LINE_CHARACTERS = 4_000_000
+
+Line = TypeVar("Line")
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(msgspec.to_builtins(value)))
+
+
+def answer_each(shape: type[Line], answer: Callable[[Line], object], example: str) -> None:
+    """Prints the answer to each line of standard input as it arrives, and stops at the first bad line."""
+    stream = io.BufferedReader(io.FileIO(sys.stdin.fileno(), closefd=False))
+    text = io.TextIOWrapper(stream, encoding=encoding_of(stream.peek(4)), errors="replace")
+    for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARACTERS + 1), ""), start=1):
+        if len(line) > MAX_LINE_CHARACTERS:
+            raise DuckWalkError(f"Line {number} is over {MAX_LINE_CHARACTERS:,} characters. Shorten it.")
+        if not (line := line.lstrip("\ufeff").strip()):
+            continue
+        try:
+            request = msgspec.convert(json.loads(line, object_pairs_hook=_lower_keys), shape)
+        except (ValueError, RecursionError, msgspec.ValidationError) as error:
+            cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
+            raise DuckWalkError(f"Cannot read line {number}: {cause}. Each line should be like {example}") from None
+        print_json(answer(request))
+
+
+def _lower_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    return {key.strip().lower(): value for key, value in pairs}

@@ -1,0 +1,1 @@
+"""Carries sealed messages between the duck and the laptop until each is acknowledged."""

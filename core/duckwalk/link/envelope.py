@@ -1,0 +1,62 @@
+"""Seals a message with XChaCha20-Poly1305, and opens it again.
+
+The header and the topic are authenticated too, so a message cannot be renumbered or sent back the way it came.
+"""
+
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+from nacl.exceptions import CryptoError
+from nacl.secret import Aead
+
+from duckwalk.link.keys import Keys, Name
+from duckwalk.messages import Message
+
+VERSION = 1
+MAX_BYTES = 1_500_000
+"""Under Mosquitto's cap of 2 MB, and several times the longest walk."""
+
+
+class Envelope(Struct, frozen=True):
+    version: int
+    sender: Name
+    key_id: Name
+    sequence: Annotated[int, Meta(ge=0, le=2**53)]
+    sealed: bytes
+
+
+class Refused(Exception):
+    """The payload is not a message for us. The argument is the reason, in one word."""
+
+
+_MESSAGE: msgspec.json.Decoder[Message] = msgspec.json.Decoder(Message)
+
+
+def seal(body: bytes, keys: Keys, topic: str, sender: str, sequence: int) -> bytes:
+    sealed = Aead(keys.secret).encrypt(body, _header(topic, sender, keys.key_id, sequence))
+    return msgspec.json.encode(Envelope(VERSION, sender, keys.key_id, sequence, bytes(sealed)))
+
+
+def unseal(payload: bytes, keys: Keys, topic: str) -> tuple[Envelope, Message]:
+    if len(payload) > MAX_BYTES:
+        raise Refused("oversized")
+    try:
+        envelope = msgspec.json.decode(payload, type=Envelope)
+    except (msgspec.DecodeError, RecursionError, UnicodeError):
+        raise Refused("garbage") from None
+    if envelope.version != VERSION:
+        raise Refused("newer")
+    if envelope.key_id != keys.key_id:
+        raise Refused("stranger")
+    try:
+        header = _header(topic, envelope.sender, envelope.key_id, envelope.sequence)
+        return envelope, _MESSAGE.decode(Aead(keys.secret).decrypt(envelope.sealed, header))
+    except CryptoError:
+        raise Refused("forged") from None
+    except (msgspec.DecodeError, RecursionError):
+        raise Refused("newer") from None
+
+
+def _header(topic: str, sender: str, key_id: str, sequence: int) -> bytes:
+    return f"{VERSION} {topic} {sender} {key_id} {sequence}".encode()

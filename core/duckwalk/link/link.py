@@ -1,0 +1,108 @@
+"""One end of the link. It sends the outbox until it is acknowledged, and applies each message that arrives once."""
+
+import time
+from collections import Counter, deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import msgspec
+
+from duckwalk.link.envelope import MAX_BYTES, Refused, seal, unseal
+from duckwalk.link.keys import Keys
+from duckwalk.link.mailbox import Mailbox
+from duckwalk.link.topics import ONLINE, Topics
+from duckwalk.link.transport import Transport
+from duckwalk.messages import Ack, Message
+from duckwalk.storage import transaction
+
+RESEND_S = 3.0
+RESEND_TO_ABSENT_S = 60.0
+"""An absent peer announces its return, so this only covers a broker that lost the announcement."""
+_IN_FLIGHT = 20
+_MAX_UNREAD = 64
+"""A flood is dropped here, and real messages among it come again."""
+
+
+@dataclass
+class News:
+    """What one poll brought."""
+
+    received: list[Message] = field(default_factory=list)
+    delivered: list[Message] = field(default_factory=list)
+
+
+class Link:
+    """Only `poll` touches the store, so the owner's thread does all the work. `wake` tells it when to."""
+
+    def __init__(self, mailbox: Mailbox, keys: Keys, topics: Topics, transport: Transport) -> None:
+        self.mailbox = mailbox
+        self.topics = topics
+        self.transport = transport
+        self.dropped: Counter[str] = Counter()
+        self.peer_online = False
+        self._keys = keys
+        self._unread: deque[tuple[str, bytes]] = deque(maxlen=_MAX_UNREAD)
+        self._sent_at: dict[int, float] = {}
+
+    def open(self, wake: Callable[[], object]) -> None:
+        def receive(topic: str, payload: bytes) -> None:
+            self._unread.append((topic, payload[: MAX_BYTES + 1]))
+            wake()
+
+        self.transport.open(receive)
+
+    def close(self) -> None:
+        self.transport.close()
+
+    def tell(self, message: Message) -> None:
+        """Sends once, now or never, for news that is worthless later."""
+        self._publish(msgspec.json.encode(message), self.mailbox.next_sequence())
+
+    def poll(self, now: float, keep: Callable[[Message], None]) -> News:
+        """`keep` stores a new message, in the same transaction that marks it as applied."""
+        news = News()
+        while self._unread:
+            topic, payload = self._unread.popleft()
+            if topic == self.topics.peer_presence:
+                self.peer_online = payload == ONLINE
+                if self.peer_online:
+                    self._sent_at.clear()
+            else:
+                self._read(payload, keep, news)
+        if self.transport.connected:
+            self._send_outbox(now)
+        else:
+            self.peer_online = False
+            self._sent_at.clear()
+        return news
+
+    def _read(self, payload: bytes, keep: Callable[[Message], None], news: News) -> None:
+        try:
+            envelope, message = unseal(payload, self._keys, self.topics.incoming)
+        except Refused as refusal:
+            self.dropped[str(refusal)] += 1
+            return
+        if isinstance(message, Ack):
+            if message.sender == self.mailbox.sender and (sent := self.mailbox.acknowledge(message.sequence)):
+                news.delivered.append(sent)
+            return
+        with transaction(self.mailbox.store):
+            if self.mailbox.admit(envelope.sender, envelope.sequence, message):
+                keep(message)
+                news.received.append(message)
+            else:
+                self.dropped["repeat"] += 1
+        self._publish(msgspec.json.encode(Ack(envelope.sender, envelope.sequence)), sequence=0)
+
+    def _send_outbox(self, now: float) -> None:
+        patience_s = RESEND_S if self.peer_online else RESEND_TO_ABSENT_S
+        earlier, self._sent_at = self._sent_at, {}
+        for sequence in self.mailbox.waiting(time.time(), _IN_FLIGHT):
+            due = sequence not in earlier or now - earlier[sequence] >= patience_s
+            self._sent_at[sequence] = now if due else earlier[sequence]
+            if due:
+                self._publish(self.mailbox.body(sequence), sequence)
+
+    def _publish(self, body: bytes, sequence: int) -> None:
+        topic = self.topics.outgoing
+        self.transport.publish(topic, seal(body, self._keys, topic, self.mailbox.sender, sequence))

@@ -1,0 +1,84 @@
+"""Everything that the duck and the laptop say to each other. A reader ignores fields that it does not know."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Source = Literal["model", "retry", "prepared"]
+
+
+class Breadcrumb(Struct, frozen=True, tag="breadcrumb"):
+    """Where you were. Every field is already redacted."""
+
+    note: str = ""
+    repository: str = ""
+    branch: str = ""
+    files: tuple[str, ...] = ()
+    diff: str = ""
+    command: str = ""
+    error: str = ""
+
+
+class Nudge(Struct, frozen=True, tag="nudge"):
+    reason: str
+    score: float
+
+
+class Turn(Struct, frozen=True):
+    """You speak, the duck answers. The opening turn heard nothing, and an empty reply is silence."""
+
+    heard: str
+    reply: str = ""
+    move: str = ""
+    """Empty until the duck has answered."""
+    source: Source = "prepared"
+    acts: tuple[str, ...] = ()
+    """What each sentence of `heard` does."""
+    blocked: tuple[str, ...] = ()
+    """Why the guard stopped each reply that it stopped."""
+    fallback: str = ""
+    """What went wrong, if the language model was not there to answer."""
+
+
+class Claim(Struct, frozen=True):
+    """One statement of a brief, and the walker's exact words that it rests on."""
+
+    kind: str
+    text: str
+    quote: str
+
+
+class Brief(Struct, frozen=True):
+    text: str
+    next_step: str | None = None
+    claims: tuple[Claim, ...] = ()
+    source: Literal["model", "retry", "plain"] = "plain"
+
+
+class WalkStarted(Struct, frozen=True, tag="walk_started"):
+    """The button was pressed: the laptop answers with a fresh breadcrumb."""
+
+
+class Walk(Struct, frozen=True, tag="walk"):
+    id: str
+    breadcrumb: Breadcrumb | None
+    turns: tuple[Turn, ...]
+    draft: Brief
+    duration_s: float
+
+
+class Ack(Struct, frozen=True, tag="ack"):
+    """The message with this id is on the other end's disk."""
+
+    sender: str
+    sequence: int
+
+
+Message = Breadcrumb | Nudge | WalkStarted | Walk | Ack
+
+
+class Score(Struct, frozen=True):
+    """Readable at the broker, so it holds numbers only."""
+
+    score: float
+    version: int = 1

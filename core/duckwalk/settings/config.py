@@ -1,0 +1,94 @@
+"""The one config file, `config.toml`. docs/configuration.md describes each setting."""
+
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
+
+import msgspec
+from msgspec import Meta, Struct
+
+from duckwalk.errors import DuckWalkError
+from duckwalk.settings.folders import Folders
+from duckwalk.settings.toml_files import flattened, read_toml, refuse_unknown
+
+Minutes = Annotated[float, Meta(gt=0, le=1440)]
+Pin = Annotated[int, Meta(ge=0, le=27)]
+_MQTT_PORT = 1883
+
+
+class LinkConfig(Struct, frozen=True):
+    broker: str = ""
+    port: Annotated[int, Meta(ge=1, le=65535)] = 18830
+    username: str = ""
+    password: str = ""
+
+    def __post_init__(self) -> None:
+        try:
+            host, _ = self.address
+        except ValueError:
+            host = ""
+        if not host:
+            raise ValueError("`link.broker` should be like mqtt://host:1883, with no user or password in it")
+
+    @property
+    def address(self) -> tuple[str, int]:
+        """The broker's host and port: the configured one, or else the agent's own."""
+        if not self.broker:
+            return "127.0.0.1", self.port
+        url = urlsplit(self.broker.strip() if "://" in self.broker else f"mqtt://{self.broker.strip()}")
+        if url.scheme != "mqtt" or url.username:
+            raise ValueError(url.scheme)
+        return url.hostname or "", url.port or _MQTT_PORT
+
+
+class WalkConfig(Struct, frozen=True):
+    wait_for_walking: bool = True
+    walking_wait_min: Minutes = 10
+    wrap_up_min: Minutes = 30
+
+
+class BodyConfig(Struct, frozen=True):
+    button_pin: Pin = 17
+    buzzer_pin: Pin = 27
+    light_pin: Pin = 22
+    i2c_bus: Annotated[int, Meta(ge=0)] = 1
+    microphone: str = ""
+    speaker: str = ""
+
+    def __post_init__(self) -> None:
+        if len({self.button_pin, self.buzzer_pin, self.light_pin}) < 3:
+            raise ValueError("the button, the buzzer and the light each need a pin of their own")
+
+
+class MindConfig(Struct, frozen=True):
+    profile: Literal["auto", "zero2", "pi5", "laptop"] = "auto"
+    model: str = ""
+    server_model: str = ""
+    allow_remote_server: bool = False
+
+
+class AgentConfig(Struct, frozen=True):
+    nudge_score: Annotated[float, Meta(gt=0, le=1)] = 0.7
+    cooldown_min: Minutes = 30
+
+
+class Config(Struct, frozen=True):
+    link: LinkConfig = LinkConfig()
+    walk: WalkConfig = WalkConfig()
+    body: BodyConfig = BodyConfig()
+    mind: MindConfig = MindConfig()
+    agent: AgentConfig = AgentConfig()
+
+
+def load_config(folders: Folders) -> Config:
+    path = folders.config / "config.toml"
+    table = read_toml(path)
+    refuse_unknown(flattened(table), flattened(msgspec.to_builtins(Config())), path)
+    if isinstance(profile := table.get("mind", {}).get("profile"), str):
+        table["mind"]["profile"] = profile.strip().lower()
+    try:
+        return msgspec.convert(table, Config, strict=False)
+    except msgspec.ValidationError as error:
+        cause = str(error).replace("$.", "")
+        if "mind.profile" in cause:
+            cause = "`mind.profile` should be auto, zero2, pi5 or laptop"
+        raise DuckWalkError(f"Bad setting in {path}: {cause}. Correct it, or remove it for the default.") from None

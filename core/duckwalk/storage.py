@@ -1,0 +1,69 @@
+"""Each end's one SQLite file, and the lock that keeps a program from running twice."""
+
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from duckwalk.errors import DuckWalkError
+
+Migrations = Sequence[Sequence[str]]
+"""For each schema version in turn, the statements that reach it. A released step is never edited."""
+
+
+def open_store(path: Path, parts: Mapping[str, Migrations]) -> sqlite3.Connection:
+    """Opens the file, readable by its owner alone, and brings each part's tables up to date."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not path.exists():
+        path.touch(mode=0o600)
+    try:
+        store = sqlite3.connect(path, isolation_level=None, timeout=10)
+        # Switching to WAL does not wait for a busy file, so processes that start together take turns.
+        with FileLock(path.with_suffix(".opening")):
+            store.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON;")
+        with transaction(store):
+            store.execute("CREATE TABLE IF NOT EXISTS schema_versions (part TEXT PRIMARY KEY, version INTEGER)")
+            for part, migrations in parts.items():
+                _migrate(store, part, migrations, path)
+    except sqlite3.OperationalError as error:
+        raise DuckWalkError(f"Cannot open {path}: {error}. Check its rights and the free space.") from None
+    except sqlite3.DatabaseError as error:
+        raise DuckWalkError(f"{path} is damaged: {error}. Move it aside to start a new one.") from None
+    return store
+
+
+def _migrate(store: sqlite3.Connection, part: str, migrations: Migrations, path: Path) -> None:
+    (version,) = store.execute("SELECT version FROM schema_versions WHERE part = ?", (part,)).fetchone() or (0,)
+    if version > len(migrations):
+        raise DuckWalkError(f"{path} was written by a newer DuckWalk. Upgrade to open it.")
+    for reached, statements in enumerate(migrations[version:], start=version + 1):
+        for statement in statements:
+            store.execute(statement)
+        store.execute("INSERT OR REPLACE INTO schema_versions VALUES (?, ?)", (part, reached))
+
+
+@contextmanager
+def transaction(store: sqlite3.Connection) -> Iterator[None]:
+    """All or nothing. One inside another is part of it."""
+    if store.in_transaction:
+        yield
+        return
+    store.execute("BEGIN IMMEDIATE")
+    with store:
+        yield
+
+
+@contextmanager
+def only_one(program: str, state_folder: Path) -> Iterator[None]:
+    state_folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    lock = FileLock(state_folder / f"{program}.lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise DuckWalkError(f"`duckwalk {program}` is already running on {state_folder}. Stop it first.") from None
+    try:
+        yield
+    finally:
+        lock.release()

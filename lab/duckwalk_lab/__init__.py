@@ -1,0 +1,1 @@
+"""Both ends on one machine."""

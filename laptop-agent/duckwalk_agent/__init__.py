@@ -1,0 +1,1 @@
+"""The laptop agent: signals, stuck score, nudges, breadcrumbs and the final brief."""

@@ -1,0 +1,1 @@
+"""The laptop agent's commands."""

@@ -1,0 +1,1 @@
+"""What the duck says: planner, phraser, guard and brief."""

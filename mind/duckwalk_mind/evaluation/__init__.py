@@ -1,0 +1,1 @@
+"""Measures the mind on scenarios that it was never trained on."""

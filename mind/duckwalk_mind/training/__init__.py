@@ -1,0 +1,1 @@
+"""The recipe that rebuilds everything in `duckwalk_mind.weights`."""

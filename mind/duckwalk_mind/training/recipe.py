@@ -1,0 +1,28 @@
+"""From the dialogues to everything in `duckwalk_mind.weights`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from duckwalk.settings.wording import Wording
+from duckwalk_mind.prompt import WORDING, TunedPrompt
+from duckwalk_mind.training.corpus import DIALOGUES, read_dialogues, split
+from duckwalk_models.cache import ModelCache
+from duckwalk_models.catalogue import find_model
+from duckwalk_models.conversion.adapters import save_adapter
+from duckwalk_models.preparation import download_sources
+
+
+def train(parts: Iterable[str], cache: ModelCache, output: Path, epochs: int) -> None:
+    dialogues, aside = split(read_dialogues(DIALOGUES))
+    output.mkdir(parents=True, exist_ok=True)
+    for part in parts:
+        if part == "classifiers":
+            from duckwalk_mind.training.classifiers import train_classifiers
+
+            train_classifiers(dialogues, aside, output)
+        else:
+            from duckwalk_mind.training.lora import Tuning
+
+            tuning = Tuning(download_sources(cache, find_model(part)), TunedPrompt(Wording(WORDING / "prompts.toml")))
+            tuning.train(dialogues, aside, epochs, cache.folder / f"{part}.checkpoint")
+            save_adapter(output / f"{part}.npz", tuning.factors())

@@ -1,0 +1,85 @@
+"""Turns a dialogue into one training sequence, laid out as a tree.
+
+The conversation is the trunk. Each sentence's act and each alternative question is a branch that sees the trunk
+up to its fork and nothing else, so the shared words are read once and not once for each example.
+"""
+
+import random
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from duckwalk_mind.prompt import TunedPrompt, tag
+from duckwalk_mind.training.corpus import Dialogue, Question, Sentence
+
+ROOT = -1
+_BARE_SHARE = 0.15
+"""Of dialogues, read with no capitals or punctuation, as some recognisers and typists give them."""
+_WALKER_BEGINS_SHARE = 0.15
+"""Of dialogues, read as if the walker had not waited for the opening question."""
+_ACT_WEIGHT = 2.0
+"""An act is one token against a question's dozen, and the planner and the brief both rest on it."""
+_CLAIM_WEIGHT = 0.5
+
+Tokenize = Callable[[str], list[int]]
+
+
+@dataclass
+class Tree:
+    tokens: list[int] = field(default_factory=list)
+    parents: list[int] = field(default_factory=list)
+    targets: list[tuple[int, int, float]] = field(default_factory=list)
+    """(node, the token that should follow it, weight)."""
+
+    def read(self, node: int, tokens: Sequence[int]) -> int:
+        """Adds tokens under a node, and returns the last."""
+        for token in tokens:
+            self.tokens.append(token)
+            self.parents.append(node)
+            node = len(self.tokens) - 1
+        return node
+
+    def learn(self, node: int, tokens: Sequence[int], weight: float = 1.0) -> int:
+        """Makes each token a target. The last is not added, since a branch has nothing to predict from it."""
+        for token in tokens[:-1]:
+            self.targets.append((node, token, weight))
+            node = self.read(node, [token])
+        self.targets.append((node, tokens[-1], weight))
+        return node
+
+
+def grow(dialogue: Dialogue, prompt: TunedPrompt, tokenize: Tokenize, chance: random.Random | None = None) -> Tree:
+    """With `chance`, the dialogue may be varied."""
+    tree = Tree()
+    written = _bare if chance and chance.random() < _BARE_SHARE else str
+    walker_begins = chance and chance.random() < _WALKER_BEGINS_SHARE
+    trunk = tree.read(ROOT, tokenize(prompt.header(dialogue.error, dialogue.touched)))
+    for exchange in dialogue.exchanges:
+        if exchange.sentences:
+            trunk = tree.read(trunk, tokenize(prompt.walker))
+        for sentence in exchange.sentences:
+            trunk = tree.read(trunk, tokenize(f" {written(sentence.text)}"))
+            tree.learn(tree.read(trunk, tokenize(prompt.act)), tokenize(f" {tag(sentence.act)}")[:1], _ACT_WEIGHT)
+            _add_claim(tree, sentence, written, prompt, tokenize)
+        if exchange.questions:
+            fork = tree.read(trunk, tokenize(prompt.duck))
+            ends = [_add_question(tree, fork, question, prompt, tokenize) for question in exchange.questions]
+            if exchange.sentences or not walker_begins:
+                trunk = tree.read(ends[0], tokenize(f" {exchange.questions[0].text}")[-1:])
+    return tree
+
+
+def _add_question(tree: Tree, fork: int, question: Question, prompt: TunedPrompt, tokenize: Tokenize) -> int:
+    move = tokenize(prompt.move(question.move))
+    tree.learn(fork, move[:1])
+    return tree.learn(tree.read(fork, move), tokenize(f" {question.text}"))
+
+
+def _add_claim(tree: Tree, sentence: Sentence, written: Callable[[str], str], prompt: TunedPrompt, tokenize: Tokenize) -> None:
+    if sentence.claim:
+        asked = tree.read(ROOT, tokenize(prompt.claim(written(sentence.text), sentence.act)))
+        tree.learn(asked, tokenize(f" {sentence.claim}") + tokenize("\n"), _CLAIM_WEIGHT)
+
+
+def _bare(text: str) -> str:
+    return re.sub(r"[.,!?;]+(?=\s|$)", "", text.lower())

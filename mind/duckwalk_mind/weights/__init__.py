@@ -1,0 +1,1 @@
+"""The trained adapters and classifiers. `duckwalk models train` rebuilds them."""

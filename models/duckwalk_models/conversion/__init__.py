@@ -1,0 +1,1 @@
+"""Turns publishers' weights into quantized engine files, without PyTorch."""

@@ -1,0 +1,75 @@
+"""Finds and opens the engines that the config and the profile name. Each library is imported only when needed."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from duckwalk.errors import DuckWalkError
+from duckwalk.settings.config import MindConfig, load_config
+from duckwalk.settings.folders import Folders
+from duckwalk_models.cache import ModelCache
+from duckwalk_models.catalogue import CATALOGUE, Model, find_model
+from duckwalk_models.engines.protocols import Hearing, LanguageModel, Voice
+from duckwalk_models.profiles import Profile, choose_profile
+
+
+@dataclass(frozen=True)
+class Engines:
+    folders: Folders
+    profile: Profile
+    config: MindConfig
+
+    @classmethod
+    def configured(cls, folders: Folders, profile: str | None = None) -> "Engines":
+        config = load_config(folders).mind
+        return cls(folders, choose_profile(config, profile), config)
+
+    @property
+    def cache(self) -> ModelCache:
+        return ModelCache(self.folders.models)
+
+    @property
+    def models(self) -> list[Model]:
+        """The catalogue's models that these engines need."""
+        names = [self.profile.hearing, self.profile.voice]
+        return [find_model(name) for name in names + ([self._language] if self._language_is_ours else [])]
+
+    def hearing(self) -> Hearing:
+        path = self.cache.path(find_model(self.profile.hearing))
+        from duckwalk_models.engines.whisper import Whisper
+
+        return Whisper(path)
+
+    def voice(self, name: str = "") -> Voice:
+        path = self.cache.path(find_model(name or self.profile.voice))
+        from duckwalk_models.engines.piper import Piper
+
+        return Piper(path)
+
+    def language(self) -> LanguageModel:
+        """`mind.model` is a server's address, a name from the catalogue, or the path of a GGUF file."""
+        if self._language.lower().startswith(("http://", "https://")):
+            from duckwalk_models.engines.server import ChatServer
+
+            return ChatServer(self._language, self.config.server_model, self.config.allow_remote_server)
+        path = self.cache.path(find_model(self._language)) if self._language_is_ours else self._own_file()
+        from duckwalk_models.engines.llama import open_gguf
+
+        return open_gguf(path, self.profile)
+
+    @property
+    def _language(self) -> str:
+        return self.config.model.strip() or self.profile.language
+
+    @property
+    def _language_is_ours(self) -> bool:
+        model = CATALOGUE.get(self._language.lower().partition(":")[0])
+        return model is not None and model.kind == "language"
+
+    def _own_file(self) -> Path:
+        path = self.folders.config / Path(self._language).expanduser()
+        if not path.is_file():
+            raise DuckWalkError(
+                f"`mind.model` names {path}, which is not a file. "
+                "Give a GGUF file, an http:// address, or a language model from `duckwalk models list`."
+            )
+        return path

@@ -1,0 +1,50 @@
+"""What the rest of DuckWalk may ask of an engine."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol, runtime_checkable
+
+from duckwalk.sound import Samples, Sound
+
+TUNED_KEY = "duckwalk.prompt_format"
+"""A GGUF file with this key was tuned on the duck's short prompt. Any other gets a chat prompt."""
+
+Chat = Sequence[tuple[Literal["system", "user", "assistant"], str]]
+
+
+class EngineFailure(Exception):
+    """An engine could not answer. The message holds no code or speech."""
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    surprise: float
+    """Mean negative log-probability of its tokens: high when the model was guessing."""
+
+
+class Hearing(Protocol):
+    def transcribe(self, samples: Samples, hint: str = "") -> str:
+        """The words in at most 30 s of sound at `HEARING_HZ`. `hint` holds words that are likely to come up."""
+
+
+class Voice(Protocol):
+    def speak(self, text: str) -> Sound: ...
+
+
+class ChatModel(Protocol):
+    def chat(self, messages: Chat, max_tokens: int, temperature: float = 0) -> str: ...
+
+
+@runtime_checkable
+class TunedModel(Protocol):
+    """A model that continues plain text, and does not read again what it read last time."""
+
+    def complete(self, prompt: str, max_tokens: int, stop: str, temperature: float = 0) -> Completion:
+        """Ends with the first of the characters in `stop`, which is kept."""
+
+    def choose(self, prompt: str, options: Sequence[str]) -> list[float]:
+        """How likely each option is to come next, judged by its first token. They sum to one."""
+
+
+LanguageModel = ChatModel | TunedModel
