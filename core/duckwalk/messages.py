@@ -3,6 +3,7 @@
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 Source = Literal["model", "retry", "prepared"]
 
@@ -46,6 +47,8 @@ class Claim(Struct, frozen=True):
     kind: str
     text: str
     quote: str
+    correction: str = ""
+    """A later sentence of the walker's that corrected some words of the quote."""
 
 
 class Brief(Struct, frozen=True):
@@ -53,6 +56,12 @@ class Brief(Struct, frozen=True):
     next_step: str | None = None
     claims: tuple[Claim, ...] = ()
     source: Literal["model", "retry", "plain"] = "plain"
+
+
+def brief_fields(brief: Brief) -> dict[str, object]:
+    """A brief as the commands print it."""
+    quotes = [quote for claim in brief.claims for quote in (claim.quote, claim.correction) if quote]
+    return asdict(brief) | {"quotes": quotes}
 
 
 class WalkStarted(Struct, frozen=True, tag="walk_started"):

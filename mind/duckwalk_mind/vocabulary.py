@@ -59,3 +59,25 @@ class Act(StrEnum):
 
 CLAIMING = frozenset({Act.GUESS, Act.FOUND, Act.RULED_OUT, Act.PLAN, Act.NOTE})
 """The acts that a brief can make a claim of."""
+
+SUBSTANTIAL = CLAIMING | {Act.EXPECTED, Act.OBSERVED, Act.CONTEXT, Act.CHANGED, Act.DIFFERS, Act.TRIED, Act.OPTION}
+"""The acts that say something about the work."""
+
+
+class Response(StrEnum):
+    """What the duck does when it makes no move. A turn's `move` field holds one or the other."""
+
+    REPEAT = auto()
+    MEND = auto()
+    OFFER_FINISH = auto()
+    WAIT = auto()
+    NOTE = auto()
+    FINISH = auto()
+
+
+class Kind(StrEnum):
+    """The kind of walk."""
+
+    BUG = auto()
+    DESIGN = auto()
+    BREATHER = auto()

@@ -11,7 +11,7 @@ from typing import Any
 import torch
 from tqdm import tqdm
 
-from duckwalk_mind.prompt import TunedPrompt
+from duckwalk_mind.asking.prompt import TunedPrompt
 from duckwalk_mind.training.corpus import Dialogue
 from duckwalk_mind.training.trees import ROOT, Tree, grow
 from duckwalk_models.conversion.adapters import Factors

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from duckwalk.settings.wording import Wording
-from duckwalk_mind.prompt import WORDING, TunedPrompt
+from duckwalk_mind.asking.prompt import TunedPrompt
+from duckwalk_mind.wording import load_wording
 from duckwalk_mind.training.corpus import DIALOGUES, read_dialogues, split
 from duckwalk_models.cache import ModelCache
 from duckwalk_models.catalogue import find_model
@@ -23,6 +23,6 @@ def train(parts: Iterable[str], cache: ModelCache, output: Path, epochs: int) ->
         else:
             from duckwalk_mind.training.lora import Tuning
 
-            tuning = Tuning(download_sources(cache, find_model(part)), TunedPrompt(Wording(WORDING / "prompts.toml")))
+            tuning = Tuning(download_sources(cache, find_model(part)), TunedPrompt(load_wording("prompts")))
             tuning.train(dialogues, aside, epochs, cache.folder / f"{part}.checkpoint")
             save_adapter(output / f"{part}.npz", tuning.factors())

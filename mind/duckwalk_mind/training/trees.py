@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from duckwalk_mind.prompt import TunedPrompt, tag
+from duckwalk_mind.asking.prompt import TunedPrompt, tag
 from duckwalk_mind.training.corpus import Dialogue, Question, Sentence
 
 ROOT = -1

@@ -13,12 +13,9 @@ in it, so the model cannot repeat a line of the fix.
 """
 
 from dataclasses import dataclass
-from pathlib import Path
 
 from duckwalk.settings.wording import Wording
 from duckwalk_mind.vocabulary import Act, Move
-
-WORDING = Path(__file__).with_name("wording")
 
 
 def tag(label: Act | Move) -> str:

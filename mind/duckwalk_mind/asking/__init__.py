@@ -1,0 +1,1 @@
+"""From what was said to the next question: planner, phraser, guard and prepared questions."""

@@ -1,0 +1,145 @@
+"""Picks the next move and its subject, by rules that a reader can check.
+
+What the walker has just done selects a row of `FOLLOW_UPS`. Moves that are answered, premature or just used are
+struck out. The tuned model's sense of fit may reorder what is left, but can add nothing to it.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from duckwalk_mind.asking.knowledge import Knowledge
+from duckwalk_mind.asking.subjects import subject_of
+from duckwalk_mind.conversation import Conversation
+from duckwalk_mind.language.english import English
+from duckwalk_mind.vocabulary import SUBSTANTIAL, Act, Kind, Move, Response
+
+
+def _row(moves: str) -> tuple[Move, ...]:
+    return tuple(Move(name) for name in moves.split())
+
+
+LADDER = _row("simpler where watch example")
+OPENINGS = {Kind.BUG: _row("expected changed observed"), Kind.DESIGN: _row("changed options"), Kind.BREATHER: _row("unwind")}
+# The first act in this order that the walker's answer holds chooses the row: (for a bug, for a design choice).
+FOLLOW_UPS = {
+    Act.PLAN: (_row("predict others sum_up"), _row("predict risk sum_up")),
+    Act.GOT_IT: (_row("first_step"), _row("first_step")),
+    Act.FOUND: (_row("experiment first_step predict others"), _row("risk first_step tradeoff")),
+    Act.GUESS: (_row("experiment assume others"), _row("risk experiment assume tradeoff")),
+    Act.OPTION: (_row("tradeoff risk experiment"), _row("tradeoff risk options assume")),
+    Act.RULED_OUT: (_row("others trace narrow differs learned"), _row("options risk tradeoff")),
+    Act.TRIED: (_row("learned differs narrow trace others"), _row("learned tradeoff risk")),
+    Act.DIFFERS: (_row("differs trace narrow reproduce learned"), _row("tradeoff options risk")),
+    Act.CHANGED: (_row("trace differs narrow observed reproduce assume"), _row("options tradeoff risk")),
+    Act.OBSERVED: (_row("trace expected differs changed narrow reproduce"), _row("tradeoff options risk learned")),
+    Act.EXPECTED: (_row("observed trace changed narrow assume"), _row("options tradeoff risk")),
+    Act.CONTEXT: (_row("observed trace assume watch example narrow"), _row("tradeoff risk options")),
+}
+OTHERWISE = {
+    Kind.BUG: _row("observed expected changed trace narrow reproduce assume others differs watch example where sum_up"),
+    Kind.DESIGN: _row("options tradeoff risk expected assume example experiment sum_up first_step"),
+    Kind.BREATHER: _row("unwind"),
+}
+ANSWERED_BY = {Move.EXPECTED: Act.EXPECTED, Move.OBSERVED: Act.OBSERVED, Move.CHANGED: Act.CHANGED}
+ONCE = frozenset({*ANSWERED_BY, Move.REPRODUCE})
+# Walking helps most with having ideas, so widen on the way out and narrow on the way back.
+WIDENING = frozenset(_row("others differs options"))
+NARROWING = frozenset(_row("experiment narrow first_step sum_up"))
+LATE_QUESTIONS = 6
+_REST_QUESTIONS = 3
+"""A move is not made again within this many questions."""
+_RANK_DECAY = 0.75
+_PHASE_BOOST = 1.4
+
+
+@dataclass(frozen=True)
+class Plan:
+    moves: tuple[Move, ...]
+    """Best first."""
+    subject: str
+    insists: bool = False
+    """Only the first move will do: a step of the ladder, or the first step after "I've got it"."""
+
+    def attempts(self, count: int) -> list[Move]:
+        """The move for each try. Another move is the likeliest way to a question that passes."""
+        moves = self.moves[:1] if self.insists else self.moves
+        return [moves[attempt % len(moves)] for attempt in range(count)]
+
+
+def respond_without_move(conversation: Conversation, acts: set[Act], english: English) -> Response | None:
+    """The cases in which the turn just heard, whose acts these are, calls for no new question."""
+    last = conversation.last_asked
+    if last and last.move == Response.OFFER_FINISH and not acts & SUBSTANTIAL:
+        answer = " ".join(line.text for line in conversation.answer)
+        if Act.DONE in acts or (english.yes.search(answer) and not english.negation.search(answer)):
+            return Response.FINISH
+    if Act.DONE in acts or _has_plan_after_breakthrough(conversation, acts):
+        return Response.OFFER_FINISH
+    if acts & (SUBSTANTIAL - {Act.NOTE} | {Act.GOT_IT, Act.BEG}):
+        return None
+    if Act.AGAIN in acts and last:
+        return Response.REPEAT
+    if Act.MISHEARD in acts and all(english.command(line.text) for line in conversation.answer):
+        return Response.MEND
+    if Act.NOTE in acts and Act.STALL not in acts:
+        return Response.NOTE
+    if not acts or (acts & {Act.THINK, Act.ASIDE} and acts <= {Act.THINK, Act.ASIDE, Act.CHAT}):
+        return Response.WAIT
+    return None
+
+
+def _has_plan_after_breakthrough(conversation: Conversation, acts: set[Act]) -> bool:
+    last, said = conversation.last_asked, conversation.said
+    asked_for_it = last is not None and last.move == Move.FIRST_STEP and bool(acts & SUBSTANTIAL)
+    return asked_for_it and any(line.act == Act.GOT_IT and line.turn >= said[-1].turn - 2 for line in said)
+
+
+def plan(conversation: Conversation, known: Knowledge, english: English, fit: Mapping[Move, float]) -> Plan:
+    subject = subject_of(conversation, english)
+    if not conversation.lines:
+        return Plan(tuple(_ranked(OPENINGS[known.kind], conversation, known, fit)), subject)
+    acts = {line.act for line in conversation.answer}
+    if 0 < known.stalls <= len(LADDER) and known.kind != Kind.BREATHER:
+        step = known.stalls - 1
+        return Plan(LADDER[step:] + LADDER[:step][::-1], subject, insists=True)
+    rows = next((rows for act, rows in FOLLOW_UPS.items() if act in acts), ((), ()))
+    row = rows[known.kind == Kind.DESIGN] if known.kind != Kind.BREATHER or acts & {Act.PLAN, Act.GOT_IT} else ()
+    follow_ups = _ranked(row, conversation, known, fit)
+    others = _ranked(OTHERWISE[known.kind], conversation, known, fit)
+    moves = tuple(dict.fromkeys([*follow_ups, *others])) or OTHERWISE[known.kind]
+    return Plan(moves, subject, insists=row == (Move.FIRST_STEP,))
+
+
+def _ranked(row: tuple[Move, ...], conversation: Conversation, known: Knowledge, fit: Mapping[Move, float]) -> list[Move]:
+    favoured = NARROWING if len(known.moves) >= LATE_QUESTIONS else WIDENING
+
+    def worth(move: Move) -> float:
+        phase = _PHASE_BOOST if move in favoured else 1
+        return float(_RANK_DECAY ** row.index(move) * phase * fit.get(move, 1) / (1 + known.moves.count(move)))
+
+    return sorted((move for move in row if _is_open(move, conversation, known)), key=worth, reverse=True)
+
+
+def _is_open(move: Move, conversation: Conversation, known: Knowledge) -> bool:
+    if move == Move.UNWIND or (move == Move.FIRST_STEP and any(line.act == Act.GOT_IT for line in conversation.answer)):
+        return True
+    if move in (known.moves if move in ONCE else known.moves[-_REST_QUESTIONS:]):
+        return False
+    match move:
+        case Move.EXPECTED | Move.OBSERVED:
+            return not known.facts[ANSWERED_BY[move]]
+        case Move.CHANGED:
+            return not known.facts[Act.CHANGED] and bool(conversation.said or conversation.clues.touched)
+        case Move.DIFFERS:
+            return bool(known.facts[Act.DIFFERS])
+        case Move.EXPERIMENT:
+            return known.kind == Kind.DESIGN or known.open_hypothesis is not None
+        case Move.OTHERS:
+            return bool(known.hypotheses or known.facts[Act.RULED_OUT]) or len(known.moves) >= 3
+        case Move.PREDICT:
+            return bool(known.facts[Act.PLAN])
+        case Move.SUM_UP:
+            return len(known.moves) >= 3
+        case Move.FIRST_STEP:
+            return not known.facts[Act.PLAN]
+    return True

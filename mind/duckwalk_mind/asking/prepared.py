@@ -1,0 +1,60 @@
+"""The questions that need no model: questions.toml, filled in from the breadcrumb and the walker's words."""
+
+from collections.abc import Iterator
+from pathlib import PurePath
+
+from duckwalk.settings.wording import Wording, fill, slots_of
+from duckwalk_mind.asking.guard import Fault, Guard
+from duckwalk_mind.asking.knowledge import PATIENCE, Knowledge
+from duckwalk_mind.asking.planner import LADDER, OTHERWISE, Plan
+from duckwalk_mind.asking.subjects import idea_in
+from duckwalk_mind.conversation import Asked, Conversation
+from duckwalk_mind.language.english import English
+from duckwalk_mind.vocabulary import Response
+
+SPOKEN_RESPONSES = (Response.MEND, Response.OFFER_FINISH)
+
+
+class PreparedQuestions:
+    def __init__(self, wording: Wording, english: English, guard: Guard) -> None:
+        self._wording = wording
+        self._english = english
+        self._guard = guard
+
+    def question(self, conversation: Conversation, known: Knowledge, plan: Plan) -> Asked:
+        """The first that the guard's rules pass. Once all have been asked, the one asked longest ago."""
+        repeats = []
+        for question in self._candidates(conversation, known, plan):
+            if (fault := self._guard.broken_rule(question.text, conversation)) is None:
+                return question
+            if fault == Fault.REPEAT:
+                repeats.append(question)
+        last_asked = {asked.text: index for index, asked in enumerate(conversation.asked)}
+        anything = Asked(self._wording.all("replies.mend")[0], Response.MEND)
+        return min(repeats, key=lambda question: last_asked.get(question.text, -1), default=anything)
+
+    def response(self, conversation: Conversation, response: Response) -> str:
+        """The next wording in turn, or silence."""
+        if response == Response.REPEAT and conversation.last_asked:
+            return conversation.last_asked.text
+        if response not in SPOKEN_RESPONSES:
+            return ""
+        texts = self._wording.all(f"replies.{response}")
+        return texts[sum(asked.move == response for asked in conversation.asked) % len(texts)]
+
+    def with_tone(self, question: str, patience: int) -> str:
+        lead_ins = self._wording.all("replies.begged")
+        return f"{lead_ins[min(PATIENCE - patience, len(lead_ins)) - 1]} {question[0].lower()}{question[1:]}"
+
+    def _candidates(self, conversation: Conversation, known: Knowledge, plan: Plan) -> Iterator[Asked]:
+        clues, idea = conversation.clues, known.open_hypothesis
+        slots = {
+            "subject": plan.subject,
+            "idea": idea_in(idea.text, self._english) if idea else "",
+            "failing": clues.test,
+            "code": next(iter(clues.functions), "") or next((PurePath(file).stem for file in clues.files), ""),
+        }
+        for move in dict.fromkeys([*plan.moves, *OTHERWISE[known.kind], *LADDER]):
+            for template in self._wording.all(f"{'ladder' if move in LADDER else 'moves'}.{move}"):
+                if all(slots.get(slot) for slot in slots_of(template)):
+                    yield Asked(fill(template, slots), move)

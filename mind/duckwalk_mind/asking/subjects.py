@@ -1,0 +1,43 @@
+"""Finds what the walker is talking about, in words that fit into a question."""
+
+import re
+from collections import Counter
+
+from duckwalk_mind.conversation import Conversation
+from duckwalk_mind.language.english import English, stem, words
+from duckwalk_mind.vocabulary import SUBSTANTIAL
+
+_NOUN_PHRASE = re.compile(r"\b(?:the|my|our) (?=([a-z][\w-]*)\b(?!'s)(?: ([a-z][\w-]*)\b(?!'))?)", re.IGNORECASE)
+_RECENT_SENTENCES = 12
+_IDEA_WORDS = range(3, 13)
+_THEIRS = {"i": "you", "i'm": "you're", "i've": "you've", "me": "you", "my": "your", "we": "you", "our": "your"}
+
+
+def subject_of(conversation: Conversation, english: English) -> str:
+    """The thing named in the latest sentence that names one; of several, the one that has come up most."""
+    recent = [line.text for line in conversation.said if line.act in SUBSTANTIAL][-_RECENT_SENTENCES:]
+    mentions = Counter(stem(word) for sentence in recent for word in words(sentence))
+    for sentence in reversed(recent):
+        if phrases := [phrase for pair in _NOUN_PHRASE.findall(sentence) if (phrase := _nouns(pair, english))]:
+            return "the " + max(phrases, key=lambda phrase: mentions[stem(words(phrase)[-1])])
+    return ""
+
+
+def idea_in(sentence: str, english: English) -> str:
+    """ "I think my cache is stale" gives "your cache is stale"."""
+    text = english.bare(sentence)
+    if not (opening := english.idea.match(text)):
+        return ""
+    clause = re.split(r"[,.?!;]| because | but ", text[opening.end() :].lstrip(" ,"))[0].split()
+    if len(clause) not in _IDEA_WORDS or {"am", "was"} & set(clause[1:2]):
+        return ""
+    return " ".join(_THEIRS.get(word.lower(), word) for word in clause)
+
+
+def _nouns(pair: tuple[str, str], english: English) -> str:
+    first, second = pair
+    if second and second.lower() not in english.small and stem(second.lower()) not in english.verbs:
+        is_verb = second.endswith(("ed", "ing", "ly")) or (second.endswith("s") and first.lower() not in english.vague)
+        if not is_verb and not first.endswith("s") and second.lower() not in english.vague:
+            return f"{first} {second}"
+    return "" if first.lower() in english.small | english.vague or first.lower() == "wrong" else first

@@ -1,0 +1,1 @@
+"""From what was said to the brief, with every claim checked against its quote."""

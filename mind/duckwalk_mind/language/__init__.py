@@ -1,0 +1,1 @@
+"""Reading English: words, sentences, the names in a breadcrumb, and what a sentence does."""

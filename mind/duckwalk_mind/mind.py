@@ -1,0 +1,104 @@
+"""The mind put together. It keeps nothing between calls, so a restarted one goes on from the journal."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from duckwalk.messages import Breadcrumb, Brief, Source, Turn
+from duckwalk_mind.asking.guard import MAX_WORDS, Guard
+from duckwalk_mind.asking.knowledge import take_stock
+from duckwalk_mind.asking.phraser import Phraser, phraser_for
+from duckwalk_mind.asking.planner import Plan, plan, respond_without_move
+from duckwalk_mind.asking.prepared import SPOKEN_RESPONSES, PreparedQuestions
+from duckwalk_mind.briefing.brief import write_brief
+from duckwalk_mind.conversation import Asked, Conversation
+from duckwalk_mind.language.clues import read_clues
+from duckwalk_mind.language.english import English
+from duckwalk_mind.language.reader import Reader
+from duckwalk_mind.vocabulary import Act
+from duckwalk_mind.wording import load_wording
+from duckwalk_models.engines.protocols import EngineFailure, LanguageModel
+
+RETRIES = 2
+UNSURE = 0.95
+"""Above this surprise the model was guessing, and another move is worth a try."""
+_SENTENCES_FOR_A_REPLY = 12
+_SENTENCES_FOR_A_BRIEF = 200
+
+
+@dataclass(frozen=True)
+class _Attempts:
+    question: Asked | None
+    source: Source
+    blocked: tuple[str, ...]
+
+
+class Mind:
+    def __init__(self, model: LanguageModel | None, config_folder: Path | None = None) -> None:
+        """With no model, the questions are prepared ones and the brief is the walker's own sentences."""
+        self.english = English(load_wording("words", config_folder))
+        self.guard = Guard(self.english)
+        self._phraser = phraser_for(model, load_wording("prompts", config_folder)) if model else None
+        self._wording = load_wording("questions", config_folder)
+        self._prepared = PreparedQuestions(self._wording, self.english, self.guard)
+        set_replies = {text: kind for kind in SPOKEN_RESPONSES for text in self._wording.all(f"replies.{kind}")}
+        self.reader = Reader(self.english, self._wording.all("replies.begged"), set_replies)
+
+    def reply(self, breadcrumb: Breadcrumb | None, turns: Sequence[Turn]) -> Turn:
+        """The last turn, answered. A first turn that heard nothing gets the opening question."""
+        try:
+            return self._reply(breadcrumb, turns, self._phraser)
+        except EngineFailure as failure:
+            return replace(self._reply(breadcrumb, turns, None), fallback=str(failure))
+
+    def brief(self, breadcrumb: Breadcrumb | None, turns: Sequence[Turn], read_again: bool = False) -> Brief:
+        """With `read_again`, this mind's model judges each sentence afresh and does not trust the duck's."""
+
+        def written_by(phraser: Phraser | None) -> Brief:
+            unread = [replace(turn, acts=()) for turn in turns] if phraser and read_again else turns
+            conversation = self._read(breadcrumb, unread, phraser, _SENTENCES_FOR_A_BRIEF)
+            return write_brief(conversation, self.english, self._wording, phraser.shorten if phraser else None)
+
+        try:
+            return written_by(self._phraser)
+        except EngineFailure:
+            return written_by(None)
+
+    def _read(self, breadcrumb: Breadcrumb | None, turns: Sequence[Turn], phraser: Phraser | None, closely: int) -> Conversation:
+        return self.reader.read(read_clues(breadcrumb), turns, phraser.act_odds if phraser else None, closely)
+
+    def _reply(self, breadcrumb: Breadcrumb | None, turns: Sequence[Turn], phraser: Phraser | None) -> Turn:
+        heard = turns[-1].heard
+        conversation = self._read(breadcrumb, [*turns[:-1], Turn(heard)], phraser, _SENTENCES_FOR_A_REPLY)
+        acts = tuple(line.act for line in conversation.answer if line.turn == len(turns) - 1)
+        if conversation.lines and (response := respond_without_move(conversation, set(acts), self.english)):
+            return Turn(heard, self._prepared.response(conversation, response), response, acts=acts)
+        if not (conversation.lines or conversation.clues.headline or conversation.clues.touched):
+            phraser = None  # it has nothing to go on, and would make something up
+        known = take_stock(conversation, self.english)
+        chosen = plan(conversation, known, self.english, phraser.move_odds(conversation) if phraser else {})
+        attempts = self._phrase(conversation, chosen, phraser) if phraser else _Attempts(None, "prepared", ())
+        question = attempts.question or self._prepared.question(conversation, known, chosen)
+        text = question.text
+        if Act.BEG in acts and len((toned := self._prepared.with_tone(text, known.patience)).split()) <= MAX_WORDS:
+            text = toned
+        return Turn(heard, text, question.move, attempts.source, acts, attempts.blocked)
+
+    def _phrase(self, conversation: Conversation, chosen: Plan, phraser: Phraser) -> _Attempts:
+        blocked: list[str] = []
+        passed: list[tuple[float, int, Asked]] = []
+        moves = chosen.attempts(1 + RETRIES)
+        for attempt, move in enumerate(moves):
+            made = phraser.ask(conversation, move, vary=move in moves[:attempt])
+            if fault := self.guard.fault(made.text, conversation):
+                blocked.append(fault)
+                continue
+            passed.append((made.surprise, attempt, Asked(made.text, move)))
+            if made.surprise <= UNSURE or chosen.insists:
+                break
+        if not passed:
+            return _Attempts(None, "prepared", tuple(blocked))
+        _, attempt, question = min(passed)
+        return _Attempts(question, "retry" if attempt else "model", tuple(blocked))

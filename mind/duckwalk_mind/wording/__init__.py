@@ -1,0 +1,10 @@
+"""The mind's prompts, prepared questions and word lists."""
+
+from pathlib import Path
+from typing import Literal
+
+from duckwalk.settings.wording import Wording
+
+
+def load_wording(name: Literal["prompts", "questions", "words"], config_folder: Path | None = None) -> Wording:
+    return Wording(Path(__file__).with_name(f"{name}.toml"), config_folder)
