@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Iterator
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -31,6 +32,12 @@ def printable(text: str) -> str:
     """What a terminal would leave on the screen: no colours, no control codes, only the last of a progress bar."""
     lines = _TERMINAL_CODE.sub("", text).split("\n")
     return _CONTROL.sub("", "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines))
+
+
+def typed_lines() -> Iterator[str]:
+    """Standard input for a background thread. It is unbuffered, since Python cannot exit with a buffer's lock held."""
+    with open(0, "rb", buffering=0, closefd=False) as keyboard:
+        yield from map(decode, keyboard)
 
 
 def counted(number: int, noun: str) -> str:

@@ -9,5 +9,9 @@ def add_profile(parser: ArgumentParser, default: str = "the config's, or the one
     parser.add_argument("--profile", type=str.lower, choices=PROFILE_NAMES, help=f"which models (default: {default})")
 
 
+def add_events(parser: ArgumentParser) -> None:
+    parser.add_argument("--events", action="store_true", help="print each event as JSON, with its code and speech")
+
+
 def add_json(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")

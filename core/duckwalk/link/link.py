@@ -13,6 +13,7 @@ from duckwalk.link.mailbox import Mailbox
 from duckwalk.link.topics import ONLINE, Topics
 from duckwalk.link.transport import Transport
 from duckwalk.messages import Ack, Message
+from duckwalk.reports import Report
 from duckwalk.storage import transaction
 
 RESEND_S = 3.0
@@ -29,6 +30,8 @@ class News:
 
     received: list[Message] = field(default_factory=list)
     delivered: list[Message] = field(default_factory=list)
+    changes: list[Report] = field(default_factory=list)
+    """In the state of the connection."""
 
 
 class Link:
@@ -41,6 +44,7 @@ class Link:
         self.dropped: Counter[str] = Counter()
         self.peer_online = False
         self._keys = keys
+        self._status = Report("connecting", "")
         self._unread: deque[tuple[str, bytes]] = deque(maxlen=_MAX_UNREAD)
         self._sent_at: dict[int, float] = {}
 
@@ -74,7 +78,17 @@ class Link:
         else:
             self.peer_online = False
             self._sent_at.clear()
+        if (status := self._current_status()) != self._status:
+            news.changes.append(status)
+            self._status = status
         return news
+
+    def _current_status(self) -> Report:
+        if self.transport.connected:
+            return Report("online", "Connected to the broker.")
+        if refusal := self.transport.refusal:
+            return Report("trouble", f"The broker refused us: {refusal}. Check `username` and `password` under [link].")
+        return Report("offline", "The broker is out of reach. Messages wait in the outbox.") if self._status.line else self._status
 
     def _read(self, payload: bytes, keep: Callable[[Message], None], news: News) -> None:
         try:

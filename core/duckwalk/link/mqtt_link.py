@@ -1,6 +1,5 @@
-"""Puts a link together from the keys, the config and the store."""
+"""Puts a link together from the keys, the config and the mailbox."""
 
-import sqlite3
 from pathlib import Path
 
 from duckwalk.link.keys import load_keys
@@ -11,7 +10,7 @@ from duckwalk.link.transport import MqttTransport
 from duckwalk.settings.config import LinkConfig
 
 
-def mqtt_link(end: End, store: sqlite3.Connection, config_folder: Path, config: LinkConfig) -> Link:
+def mqtt_link(end: End, mailbox: Mailbox, config_folder: Path, config: LinkConfig) -> Link:
     keys = load_keys(config_folder)
     topics = Topics(keys.duck, end)
-    return Link(Mailbox(store, end), keys, topics, MqttTransport(config, topics))
+    return Link(mailbox, keys, topics, MqttTransport(config, topics))

@@ -75,14 +75,21 @@ def read_clues(breadcrumb: Breadcrumb | None) -> Clues:
     return Clues(headline, test, files, functions, identifiers, "\n".join([error, diff, *files]))
 
 
-def _headline(error: str) -> str:
-    lines = [line.strip()[:1000] for line in error.splitlines()]
+def telling_line(lines: list[str]) -> int | None:
+    """Which line of a command's output says most about its failure."""
     for pattern, pick in _TELLING:
-        if matches := [line for line in lines if pattern.search(line)]:
-            line = _FOLDERS.sub("", tidy(re.sub(r"^E +", "", matches[pick])))
-            short = " ".join(line.split()[:_HEADLINE_WORDS])
-            return short if len(short) <= _HEADLINE_CHARACTERS else short[:_HEADLINE_CHARACTERS].rpartition(" ")[0]
-    return ""
+        if matches := [index for index, line in enumerate(lines) if pattern.search(line.strip()[:1000])]:
+            return matches[pick]
+    return None
+
+
+def _headline(error: str) -> str:
+    lines = error.splitlines()
+    if (index := telling_line(lines)) is None:
+        return ""
+    line = tidy(_FOLDERS.sub("", re.sub(r"^E +", "", lines[index].strip()[:1000])))
+    short = " ".join(line.split()[:_HEADLINE_WORDS])
+    return short if len(short) <= _HEADLINE_CHARACTERS else short[:_HEADLINE_CHARACTERS].rpartition(" ")[0]
 
 
 def _functions(diff: str) -> tuple[str, ...]:

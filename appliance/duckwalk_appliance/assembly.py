@@ -1,0 +1,69 @@
+"""Puts the duck together, and runs it with its link."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+
+from duckwalk.link import mailbox
+from duckwalk.link.link import Link
+from duckwalk.link.mailbox import Mailbox
+from duckwalk.messages import Breadcrumb, Message, Nudge, Walk, WalkStarted
+from duckwalk.reports import Report, Reporter
+from duckwalk.settings.config import WalkConfig
+from duckwalk.storage import only_one, open_store
+from duckwalk_appliance import journal
+from duckwalk_appliance.duck import Duck
+from duckwalk_appliance.engines.supervisor import Supervisor
+from duckwalk_appliance.journal import Journal
+from duckwalk_appliance.pronunciation import load_lines
+from duckwalk_appliance.walk import Event, Phase
+from duckwalk_firmware.body import Body
+from duckwalk_models.engines.loading import Engines
+
+
+@dataclass(frozen=True)
+class Assembly:
+    duck: Duck
+    journal: Journal
+    mailbox: Mailbox
+
+
+@contextmanager
+def assemble(program: str, body: Body, engines: Engines, config: WalkConfig, report: Reporter) -> Iterator[Assembly]:
+    """`program` names the store, so that `talk` and `duck` on one machine keep their walks apart."""
+    folders = engines.folders
+    with closing(body), only_one(program, folders.state):
+        store = open_store(folders.state / f"{program}.db", {"link": mailbox.MIGRATIONS, "journal": journal.MIGRATIONS})
+        with closing(store), closing(Supervisor(engines, report)) as supervisor:
+            outbox = Mailbox(store, "duck")
+            diary = Journal(outbox)
+            yield Assembly(Duck(body, supervisor, diary, config, load_lines(folders.config), report), diary, outbox)
+
+
+def run_linked(parts: Assembly, link: Link, report: Reporter, stopping: Callable[[], bool]) -> None:
+    def keep(message: Message) -> None:
+        if isinstance(message, Breadcrumb):
+            parts.journal.keep_breadcrumb(message)
+
+    duck = parts.duck
+    link.open(wake=duck.inbox.later(lambda: None))
+    report(Report("ready", "The duck is ready."))
+    duck.resume()
+    with closing(link):
+        while not stopping():
+            was_idle = duck.state.phase == Phase.IDLE
+            duck.tick()
+            if was_idle and duck.state.phase != Phase.IDLE:
+                link.tell(WalkStarted())
+            news = link.poll(time.monotonic(), keep)
+            for change in news.changes:
+                report(change)
+            for message in news.received:
+                if isinstance(message, Nudge):
+                    duck.happen(Event.NUDGED)
+                elif isinstance(message, Breadcrumb):
+                    report(Report("breadcrumb", "A breadcrumb has arrived."))
+            for message in news.delivered:
+                if isinstance(message, Walk):
+                    report(Report("delivered", f"The laptop has walk {message.id}.", {"id": message.id}))

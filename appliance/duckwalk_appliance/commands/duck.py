@@ -1,0 +1,49 @@
+"""Run the duck.
+
+On a Raspberry Pi it uses the pins and the sound card in the config. With --simulate it has a simulated body, which
+obeys lines on standard input: press, hold, walk, sit, say FILE, feel.
+"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from duckwalk.commands.options import add_events, add_profile
+
+EXAMPLE = "duckwalk duck --profile zero2"
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_profile(parser)
+    add_events(parser)
+    parser.add_argument("--simulate", action="store_true", help="use a simulated body")
+    parser.add_argument("--hurry", action="store_true", help="with --simulate: speech passes faster than in life")
+    parser.add_argument("--save", type=Path, metavar="DIR", help="with --simulate: keep what the duck says")
+
+
+def run(arguments: Namespace) -> None:
+    import sys
+    import threading
+
+    from duckwalk.link.mqtt_link import mqtt_link
+    from duckwalk.reports import reporter, until_stopped
+    from duckwalk.settings.config import load_config
+    from duckwalk.settings.folders import Folders
+    from duckwalk.text import typed_lines
+    from duckwalk_appliance.assembly import assemble, run_linked
+    from duckwalk_firmware.body import real_body
+    from duckwalk_models.engines.loading import Engines
+
+    folders = Folders.from_environment()
+    config, report = load_config(folders), reporter(arguments.events)
+    if arguments.simulate:
+        from duckwalk_firmware.simulation.puppet import Puppet
+
+        puppet = Puppet(config.body, report, arguments.hurry, arguments.save)
+    body = puppet.body if arguments.simulate else real_body(config.body)
+    if body.accelerometer is None:
+        print("No accelerometer was found, so the duck will not wait for you to walk.", file=sys.stderr)
+    with assemble("duck", body, Engines.configured(folders, arguments.profile), config.walk, report) as parts:
+        link = mqtt_link("duck", parts.mailbox, folders.config, config.link)
+        if arguments.simulate:
+            threading.Thread(target=puppet.obey, args=[typed_lines()], daemon=True).start()
+        run_linked(parts, link, report, until_stopped())

@@ -1,0 +1,110 @@
+"""The walk in progress, on disk. Each phrase is committed as it is recognised, and each reply before it is spoken."""
+
+import secrets
+from dataclasses import dataclass
+from typing import Literal
+
+import msgspec
+
+from duckwalk.link.mailbox import Mailbox
+from duckwalk.messages import Breadcrumb, Brief, Turn, Walk
+from duckwalk.storage import Migrations, transaction
+
+MIGRATIONS: Migrations = [
+    [
+        "CREATE TABLE breadcrumb (id INTEGER PRIMARY KEY CHECK (id = 1), body BLOB NOT NULL)",
+        "CREATE TABLE walk (id TEXT PRIMARY KEY, stage TEXT NOT NULL, breadcrumb BLOB, elapsed_s REAL NOT NULL)",
+        "CREATE TABLE turns (number INTEGER PRIMARY KEY, body BLOB NOT NULL)",
+    ]
+]
+
+Stage = Literal["waiting", "talking", "closing"]
+
+
+@dataclass
+class OpenWalk:
+    id: str
+    stage: Stage
+    breadcrumb: Breadcrumb | None
+    elapsed_s: float
+    turns: list[Turn]
+
+    @property
+    def unanswered(self) -> Turn | None:
+        return self.turns[-1] if self.turns and not self.turns[-1].move else None
+
+
+class Journal:
+    def __init__(self, mailbox: Mailbox) -> None:
+        self._mailbox = mailbox
+        self._store = mailbox.store
+        self._walk: OpenWalk | None = None
+        if row := self._store.execute("SELECT id, stage, breadcrumb, elapsed_s FROM walk").fetchone():
+            turns = self._store.execute("SELECT body FROM turns ORDER BY number")
+            self._walk = OpenWalk(row[0], row[1], _breadcrumb(row[2]), row[3], [msgspec.json.decode(body, type=Turn) for (body,) in turns])
+
+    @property
+    def is_open(self) -> bool:
+        return self._walk is not None
+
+    @property
+    def walk(self) -> OpenWalk:
+        assert self._walk is not None, "the walk's table takes no such action between walks"
+        return self._walk
+
+    def keep_breadcrumb(self, breadcrumb: Breadcrumb) -> None:
+        """For the next walk, and for this one if nothing has been said on it yet."""
+        with transaction(self._store):
+            self._store.execute("INSERT OR REPLACE INTO breadcrumb VALUES (1, ?)", (msgspec.json.encode(breadcrumb),))
+            if self._walk and not any(turn.heard for turn in self._walk.turns):
+                self._walk.breadcrumb = breadcrumb
+                self._save_walk()
+
+    def begin(self) -> None:
+        (body,) = self._store.execute("SELECT body FROM breadcrumb").fetchone() or (None,)
+        self._walk = OpenWalk(secrets.token_hex(6), "waiting", _breadcrumb(body), 0, [])
+        self._save_walk()
+
+    def reach(self, stage: Stage, elapsed_s: float) -> None:
+        with transaction(self._store):
+            self.walk.stage, self.walk.elapsed_s = stage, elapsed_s
+            self._save_walk()
+            if stage == "talking":
+                self.add_words("", elapsed_s)
+
+    def add_words(self, words: str, elapsed_s: float) -> None:
+        """They join the turn that is still unanswered, or begin a new one."""
+        earlier = self.walk.unanswered
+        self.write_turn(Turn(f"{earlier.heard} {words}".strip() if earlier else words), elapsed_s)
+
+    def write_turn(self, turn: Turn, elapsed_s: float) -> None:
+        """In place of the unanswered turn, if there is one."""
+        number = len(self.walk.turns) - bool(self.walk.unanswered)
+        with transaction(self._store):
+            self._store.execute("INSERT OR REPLACE INTO turns VALUES (?, ?)", (number, msgspec.json.encode(turn)))
+            self.walk.elapsed_s = elapsed_s
+            self._store.execute("UPDATE walk SET elapsed_s = ?", (elapsed_s,))
+        self.walk.turns[number:] = [turn]
+
+    def file(self, draft: Brief) -> Walk:
+        """Moves the walk to the outbox in one step: at any instant it is in exactly one of the two."""
+        walk = Walk(self.walk.id, self.walk.breadcrumb, tuple(self.walk.turns), draft, round(self.walk.elapsed_s, 1))
+        with transaction(self._store):
+            self._mailbox.post(walk)
+            self.abandon()
+        return walk
+
+    def abandon(self) -> None:
+        with transaction(self._store):
+            self._store.execute("DELETE FROM turns")
+            self._store.execute("DELETE FROM walk")
+        self._walk = None
+
+    def _save_walk(self) -> None:
+        row = (self.walk.id, self.walk.stage, msgspec.json.encode(self.walk.breadcrumb), self.walk.elapsed_s)
+        self._store.execute("INSERT OR REPLACE INTO walk VALUES (?, ?, ?, ?)", row)
+
+
+def _breadcrumb(body: bytes | None) -> Breadcrumb | None:
+    breadcrumb: Breadcrumb | None = msgspec.json.decode(body or b"null", type=Breadcrumb | None)
+    return breadcrumb

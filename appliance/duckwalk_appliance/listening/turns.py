@@ -1,0 +1,52 @@
+"""Decides when a turn is over. That depends on the words as well as on the silence."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from duckwalk.sound import HEARING_HZ, Samples
+from duckwalk_appliance.listening.phrases import Phrase, PhraseFinder
+
+FINISHED_PAUSE_S = 1.0
+UNFINISHED_PAUSE_S = 4.0
+_STEP_SAMPLES = HEARING_HZ // 20
+
+# Recognition ends nearly everything with a full stop, so the last word tells more than the punctuation.
+_UNFINISHED = re.compile(
+    r"(?:\b(?:and|but|or|because|if|when|which|the|a|an|my|u+[mh]+|erm?|and then|and so|i mean)\W*"
+    r"|(?:^|[,.] )(?:so|well|like|then|maybe)\W*|,|\.\.\.|…|-)$",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class HeardTurn:
+    start_s: float
+    end_s: float
+    text: str
+
+
+def turn_is_over(words: str, finder: PhraseFinder) -> bool:
+    return finder.silence_s >= (UNFINISHED_PAUSE_S if _UNFINISHED.search(words[-40:]) else FINISHED_PAUSE_S)
+
+
+def hear_turns(sound: Iterable[Samples], transcribe: Callable[[Samples], str]) -> Iterator[HeardTurn]:
+    """The turns in a recording, cut as they would be on a walk."""
+    finder = PhraseFinder()
+    said: list[HeardTurn] = []
+
+    def take(phrases: list[Phrase]) -> None:
+        said.extend(HeardTurn(phrase.start_s, phrase.end_s, text) for phrase in phrases if (text := transcribe(phrase.samples)))
+
+    def turn() -> HeardTurn:
+        return HeardTurn(round(said[0].start_s, 2), round(said[-1].end_s, 2), " ".join(part.text for part in said))
+
+    for block in sound:
+        for start in range(0, len(block), _STEP_SAMPLES):
+            take(finder.feed(block[start : start + _STEP_SAMPLES]))
+            if said and turn_is_over(said[-1].text, finder):
+                yield turn()
+                said.clear()
+    take(finder.flush())
+    if said:
+        yield turn()

@@ -1,0 +1,148 @@
+"""The walk, as a state machine with no I/O and no clock.
+
+An event and the time go in; the next state and a list of actions come out. `TABLE` is the whole machine: an event
+that it does not list for a phase changes nothing. `due` turns the passing of time into events.
+
+A press starts a walk, and the duck keeps quiet until you are walking. Then it goes round: think, speak, listen.
+It is deaf while it speaks, so that it never answers itself; if you go on talking while it thinks, the thought is
+dropped. A press ends the walk: the mic closes, the last words are recognised, and the draft brief is read out.
+"""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum, auto
+
+from duckwalk.settings.config import WalkConfig
+
+ABANDONED_S = 20 * 60
+"""So long without a word, once wrapping up has been offered, and the duck has been left on a shelf."""
+LONGEST_WALK_S = 6 * 3600
+"""Beyond the wrap-up. It keeps any walk within one message."""
+_ANSWER_S = 4
+"""The offer to wrap up leaves this long for an answer to the last question to begin."""
+
+
+class Phase(StrEnum):
+    IDLE = auto()
+    WAITING = auto()
+    THINKING = auto()
+    SPEAKING = auto()
+    LISTENING = auto()
+    CLOSING = auto()
+    DRAFTING = auto()
+    BRIEFING = auto()
+
+
+class Event(StrEnum):
+    NUDGED = auto()
+    PRESSED = auto()
+    HELD = auto()
+    WALKING = auto()
+    NEVER_LEFT = auto()
+    SPEECH_BEGAN = auto()
+    TURN_ENDED = auto()
+    REPLIED = auto()
+    AGREED_TO_END = auto()
+    SPOKEN = auto()
+    TIME_UP = auto()
+    OVERDUE = auto()
+    ALL_HEARD = auto()
+    DRAFTED = auto()
+    RESUMED_WAITING = auto()
+    RESUMED_TALKING = auto()
+    RESUMED_CLOSING = auto()
+
+
+class Action(StrEnum):
+    BUZZ = auto()
+    BEGIN = auto()
+    WATCH_STEPS = auto()
+    IGNORE_STEPS = auto()
+    ABANDON = auto()
+    SET_OFF = auto()
+    OPEN_MIC = auto()
+    CLOSE_MIC = auto()
+    THINK = auto()
+    DROP_THOUGHT = auto()
+    KEEP_REPLY = auto()
+    SPEAK_REPLY = auto()
+    OFFER_WRAP_UP = auto()
+    ANNOUNCE_RESTART = auto()
+    HUSH = auto()
+    LISTEN = auto()
+    DRAFT = auto()
+    FILE_WALK = auto()
+    SPEAK_BRIEF = auto()
+
+
+P, E, A = Phase, Event, Action
+_START_TALKING = (A.SET_OFF, A.OPEN_MIC, A.THINK)
+
+TABLE: dict[tuple[Phase, Event], tuple[Phase, tuple[Action, ...]]] = {
+    (P.IDLE, E.NUDGED): (P.IDLE, (A.BUZZ,)),
+    (P.IDLE, E.PRESSED): (P.WAITING, (A.BEGIN, A.WATCH_STEPS)),
+    (P.IDLE, E.HELD): (P.THINKING, (A.BEGIN, *_START_TALKING)),
+    (P.IDLE, E.RESUMED_WAITING): (P.WAITING, (A.WATCH_STEPS, A.ANNOUNCE_RESTART)),
+    (P.IDLE, E.RESUMED_TALKING): (P.SPEAKING, (A.OPEN_MIC, A.ANNOUNCE_RESTART)),
+    (P.IDLE, E.RESUMED_CLOSING): (P.CLOSING, (A.ANNOUNCE_RESTART,)),
+    (P.WAITING, E.WALKING): (P.THINKING, (A.IGNORE_STEPS, A.HUSH, *_START_TALKING)),
+    (P.WAITING, E.HELD): (P.THINKING, (A.IGNORE_STEPS, A.HUSH, *_START_TALKING)),
+    (P.WAITING, E.PRESSED): (P.IDLE, (A.IGNORE_STEPS, A.ABANDON)),
+    (P.WAITING, E.NEVER_LEFT): (P.IDLE, (A.IGNORE_STEPS, A.ABANDON)),
+    (P.THINKING, E.REPLIED): (P.SPEAKING, (A.KEEP_REPLY, A.SPEAK_REPLY)),
+    (P.THINKING, E.SPEECH_BEGAN): (P.LISTENING, (A.DROP_THOUGHT,)),
+    (P.THINKING, E.AGREED_TO_END): (P.CLOSING, (A.KEEP_REPLY, A.CLOSE_MIC)),
+    (P.THINKING, E.PRESSED): (P.CLOSING, (A.DROP_THOUGHT, A.CLOSE_MIC)),
+    (P.SPEAKING, E.SPOKEN): (P.LISTENING, (A.LISTEN,)),
+    (P.SPEAKING, E.PRESSED): (P.LISTENING, (A.HUSH, A.LISTEN)),
+    (P.SPEAKING, E.HELD): (P.LISTENING, (A.HUSH, A.LISTEN)),
+    (P.LISTENING, E.TURN_ENDED): (P.THINKING, (A.THINK,)),
+    (P.LISTENING, E.TIME_UP): (P.SPEAKING, (A.OFFER_WRAP_UP,)),
+    (P.LISTENING, E.PRESSED): (P.CLOSING, (A.CLOSE_MIC,)),
+    (P.LISTENING, E.OVERDUE): (P.CLOSING, (A.CLOSE_MIC,)),
+    (P.CLOSING, E.ALL_HEARD): (P.DRAFTING, (A.DRAFT,)),
+    (P.DRAFTING, E.DRAFTED): (P.BRIEFING, (A.FILE_WALK, A.SPEAK_BRIEF)),
+    (P.BRIEFING, E.SPOKEN): (P.IDLE, ()),
+    (P.BRIEFING, E.PRESSED): (P.IDLE, (A.HUSH,)),
+}
+
+
+@dataclass(frozen=True)
+class WalkState:
+    phase: Phase = Phase.IDLE
+    began_s: float = 0
+    """When the wait began, and then when the talk did."""
+    active_s: float = 0
+    """When the phase last changed."""
+    offered_wrap_up: bool = False
+
+
+def step(state: WalkState, event: Event, now_s: float, config: WalkConfig) -> tuple[WalkState, tuple[Action, ...]]:
+    if (state.phase, event) == (P.IDLE, E.PRESSED) and not config.wait_for_walking:
+        event = E.HELD
+    if (state.phase, event) not in TABLE:
+        return state, ()
+    phase, actions = TABLE[state.phase, event]
+    if A.WATCH_STEPS in actions or A.SET_OFF in actions:
+        state = WalkState(began_s=now_s)
+    return replace(state, phase=phase, active_s=now_s, offered_wrap_up=state.offered_wrap_up or event == E.TIME_UP), actions
+
+
+def due(state: WalkState, now_s: float, config: WalkConfig, mid_turn: bool) -> Event | None:
+    """The duck never cuts into a turn to offer to wrap up."""
+    elapsed_s = now_s - state.began_s
+    if state.phase == P.WAITING and elapsed_s >= config.walking_wait_min * 60:
+        return E.NEVER_LEFT
+    if state.phase != P.LISTENING or (over_s := elapsed_s - config.wrap_up_min * 60) < 0:
+        return None
+    if over_s >= LONGEST_WALK_S or (state.offered_wrap_up and not mid_turn and now_s - state.active_s >= ABANDONED_S):
+        return E.OVERDUE
+    return None if state.offered_wrap_up or mid_turn or now_s - state.active_s < _ANSWER_S else E.TIME_UP
+
+
+def diagram() -> str:
+    """The table in Mermaid, for docs/architecture.md."""
+    arrows: dict[tuple[Phase, Phase], list[str]] = {}
+    for (phase, event), (reached, _) in TABLE.items():
+        arrows.setdefault((phase, reached), []).append(event.replace("_", " "))
+    lines = [f"    {phase} --> {reached}: {', '.join(events)}" for (phase, reached), events in arrows.items()]
+    return "\n".join(["stateDiagram-v2", *lines])

@@ -1,0 +1,1 @@
+"""The simulated body: mock pins, a register model of the accelerometer, and air for the sound to cross."""

@@ -1,0 +1,71 @@
+"""A whole simulated body, and the strings that move it: a line of text for each thing that a walker does."""
+
+import itertools
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+from gpiozero.pins.mock import MockFactory
+
+from duckwalk.errors import DuckWalkError
+from duckwalk.reports import Report, Reporter
+from duckwalk.settings.config import BodyConfig
+from duckwalk.sound import Sound
+from duckwalk_firmware.body import Body
+from duckwalk_firmware.lis3dh import Lis3dh
+from duckwalk_firmware.pins import HOLD_S, Pins
+from duckwalk_firmware.simulation.air import SimulatedMicrophone, SimulatedSpeaker
+from duckwalk_firmware.simulation.lis3dh_model import Lis3dhModel, sitting, walking
+from duckwalk_firmware.sound_files import read_file, write_file
+
+_PRESS_S = 0.06
+
+
+def push(pins: Pins, duration_s: float = _PRESS_S) -> None:
+    """Pushes a button that is on a mock pin."""
+    pins.button.pin.drive_low()
+    time.sleep(duration_s)
+    pins.button.pin.drive_high()
+
+
+class Puppet:
+    def __init__(self, config: BodyConfig, report: Reporter, hurried: bool, sound_folder: Path | None) -> None:
+        self._report = report
+        self._sound_folder = sound_folder
+        self._numbers = itertools.count(1)
+        self._chip = Lis3dhModel(time.monotonic)
+        self._microphone = SimulatedMicrophone(hurried)
+        speaker = SimulatedSpeaker(hurried, self._played)
+        self.body = Body(Pins(config, MockFactory()), Lis3dh(self._chip), self._microphone, speaker)
+
+    def obey(self, lines: Iterable[str]) -> None:
+        for line in lines:
+            try:
+                self._do(line.strip())
+            except DuckWalkError as error:
+                self._report(Report("trouble", str(error)))
+
+    def _do(self, line: str) -> None:
+        verb, _, argument = line.partition(" ")
+        match verb.lower():
+            case "press":
+                push(self.body.pins)
+            case "hold":
+                push(self.body.pins, HOLD_S + 0.3)
+            case "walk" | "sit" as motion:
+                self._chip.motion = walking if motion == "walk" else sitting
+            case "say":
+                self._microphone.say(read_file(Path(argument)), lambda: self._report(Report("said", "")))
+            case "feel":
+                pulses = sum(state.state for state in self.body.pins.buzzer.pin.states)
+                self._report(Report("felt", f"The buzzer's pin has pulsed {pulses} times.", {"pulses": pulses}))
+            case "":
+                pass
+            case _:
+                raise DuckWalkError(f"The body cannot {verb!r}. It can: press, hold, walk, sit, say FILE, feel.")
+
+    def _played(self, sound: Sound) -> None:
+        if self._sound_folder:
+            self._sound_folder.mkdir(parents=True, exist_ok=True)
+            write_file(path := self._sound_folder / f"duck-{next(self._numbers):03}.wav", sound)
+            self._report(Report("played", "", {"file": str(path)}))

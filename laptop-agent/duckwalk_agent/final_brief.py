@@ -1,0 +1,39 @@
+"""Writes the final brief in a process of its own, so that the agent holds no model and survives a crash in one."""
+
+import subprocess
+import sys
+
+import msgspec
+
+from duckwalk.errors import DuckWalkError
+from duckwalk.messages import Brief, Walk
+
+_TIMEOUT_S = 300
+
+
+def final_brief(walk: Walk, profile: str | None = None) -> tuple[Brief, str]:
+    """The brief, and what went wrong if it had to be written without the model."""
+    command = [sys.executable, "-P", "-m", "duckwalk_agent.final_brief", profile or ""]
+    try:
+        done = subprocess.run(command, input=msgspec.json.encode(walk), capture_output=True, timeout=_TIMEOUT_S, check=True)
+    except subprocess.SubprocessError:
+        return walk.draft, "The language model crashed or hung. Check it with: duckwalk models verify"
+    return msgspec.json.decode(done.stdout, type=tuple[Brief, str])
+
+
+def _write(walk: Walk, profile: str | None) -> tuple[Brief, str]:
+    from duckwalk.settings.folders import Folders
+    from duckwalk_mind.mind import Mind
+    from duckwalk_models.engines.loading import Engines
+
+    folders = Folders.from_environment()
+    try:
+        mind = Mind(Engines.configured(folders, profile).language(), folders.config)
+    except DuckWalkError as error:
+        return walk.draft if walk.draft.text else Mind(None).brief(walk.breadcrumb, walk.turns), str(error)
+    return mind.brief(walk.breadcrumb, walk.turns, read_again=True), ""
+
+
+if __name__ == "__main__":
+    written = _write(msgspec.json.decode(sys.stdin.buffer.read(), type=Walk), sys.argv[1] or None)
+    sys.stdout.buffer.write(msgspec.json.encode(written))

@@ -1,0 +1,57 @@
+"""The walks that have come home. The laptop dates them, since the duck has no clock."""
+
+import sqlite3
+from dataclasses import dataclass
+
+import msgspec
+
+from duckwalk.errors import DuckWalkError
+from duckwalk.messages import Brief, Walk
+from duckwalk.storage import Migrations
+
+MIGRATIONS: Migrations = [
+    ["CREATE TABLE walks (number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, received_at REAL, walk BLOB, final BLOB)"]
+]
+
+
+@dataclass(frozen=True)
+class StoredWalk:
+    number: int
+    received_at: float
+    walk: Walk
+    final: Brief | None
+
+    @property
+    def brief(self) -> Brief:
+        return self.final or self.walk.draft
+
+
+def keep_walk(store: sqlite3.Connection, walk: Walk, now: float) -> None:
+    row = (walk.id, now, msgspec.json.encode(walk), walk.id)
+    store.execute("INSERT INTO walks SELECT NULL, ?, ?, ?, NULL WHERE NOT EXISTS (SELECT * FROM walks WHERE id = ?)", row)
+
+
+def keep_final_brief(store: sqlite3.Connection, walk_id: str, brief: Brief) -> None:
+    store.execute("UPDATE walks SET final = ? WHERE id = ?", (msgspec.json.encode(brief), walk_id))
+
+
+def oldest_without_final_brief(store: sqlite3.Connection) -> StoredWalk | None:
+    return _one(store, "WHERE final IS NULL ORDER BY number")
+
+
+def find_walk(store: sqlite3.Connection, name: str | None) -> StoredWalk:
+    """By its number or its id; with no name, the latest."""
+    if (latest := _one(store, "ORDER BY number DESC")) is None:
+        raise DuckWalkError("There are no walks yet. Take one with the duck, or run: duckwalk talk")
+    wanted = (name or latest.walk.id).strip().lower().encode(errors="replace").decode()
+    if found := _one(store, "WHERE id = ?1 OR CAST(number AS TEXT) = ?1", wanted):
+        return found
+    raise DuckWalkError(f"There is no walk {name!r}. Give a number from 1 to {latest.number}, or none for the latest.")
+
+
+def _one(store: sqlite3.Connection, clause: str, *values: str) -> StoredWalk | None:
+    row = store.execute(f"SELECT number, received_at, walk, final FROM walks {clause} LIMIT 1", values).fetchone()
+    if row is None:
+        return None
+    final = msgspec.json.decode(row[3], type=Brief) if row[3] else None
+    return StoredWalk(row[0], row[1], msgspec.json.decode(row[2], type=Walk), final)
