@@ -46,6 +46,7 @@ class Duck:
         self._reply: tuple[Turn, Sound | None] = (Turn(""), None)
         self._brief = Brief("")
         self._turn_ended_s = 0.0
+        self._attentive = False
         post = self.inbox.later(self.happen)
         body.pins.watch_button(partial(post, Event.PRESSED), partial(post, Event.HELD))
 
@@ -62,6 +63,10 @@ class Duck:
         self.inbox.run_next(_TICK_S)
         if event := self._observe():
             self.happen(event)
+        attentive = self.state.phase == Phase.LISTENING and not self._mid_turn
+        if attentive != self._attentive:
+            self._attentive = attentive
+            self._report(Report("attentive" if attentive else "engaged", ""))
 
     def happen(self, event: Event) -> None:
         before = self.state.phase
@@ -82,7 +87,11 @@ class Duck:
             return Event.TURN_ENDED
         if phase == Phase.CLOSING and not self._ear.busy:
             return Event.ALL_HEARD
-        return due(self.state, time.monotonic(), self._config, mid_turn=self._ear.busy or unanswered is not None)
+        return due(self.state, time.monotonic(), self._config, self._mid_turn)
+
+    @property
+    def _mid_turn(self) -> bool:
+        return self._ear.busy or (self._journal.is_open and self._journal.walk.unanswered is not None)
 
     def _has_set_off(self) -> bool:
         try:
@@ -207,7 +216,9 @@ class Duck:
 
     def _file_walk(self) -> None:
         walk = self._journal.file(self._brief)
-        self._report(Report("filed", f"Walk {walk.id} is in the outbox.", {"id": walk.id, "draft": to_builtins(walk.draft)}))
+        self._report(
+            Report("filed", f"Walk {walk.id} is in the outbox.", {"id": walk.id, "draft": to_builtins(walk.draft)})
+        )
 
     def _speak_brief(self) -> None:
         """Its first line, and its second if both are short. The rest is for the desk."""

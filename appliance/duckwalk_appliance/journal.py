@@ -41,7 +41,9 @@ class Journal:
         self._walk: OpenWalk | None = None
         if row := self._store.execute("SELECT id, stage, breadcrumb, elapsed_s FROM walk").fetchone():
             turns = self._store.execute("SELECT body FROM turns ORDER BY number")
-            self._walk = OpenWalk(row[0], row[1], _breadcrumb(row[2]), row[3], [msgspec.json.decode(body, type=Turn) for (body,) in turns])
+            self._walk = OpenWalk(
+                row[0], row[1], _breadcrumb(row[2]), row[3], [msgspec.json.decode(body, type=Turn) for (body,) in turns]
+            )
 
     @property
     def is_open(self) -> bool:

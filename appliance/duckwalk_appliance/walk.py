@@ -124,7 +124,9 @@ def step(state: WalkState, event: Event, now_s: float, config: WalkConfig) -> tu
     phase, actions = TABLE[state.phase, event]
     if A.WATCH_STEPS in actions or A.SET_OFF in actions:
         state = WalkState(began_s=now_s)
-    return replace(state, phase=phase, active_s=now_s, offered_wrap_up=state.offered_wrap_up or event == E.TIME_UP), actions
+    return replace(
+        state, phase=phase, active_s=now_s, offered_wrap_up=state.offered_wrap_up or event == E.TIME_UP
+    ), actions
 
 
 def due(state: WalkState, now_s: float, config: WalkConfig, mid_turn: bool) -> Event | None:

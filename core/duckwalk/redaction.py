@@ -34,7 +34,9 @@ def _patterns() -> tuple[list[re.Pattern[str]], re.Pattern[str], re.Pattern[str]
     return (
         [re.compile(pattern) for pattern in table["shapes"].values()],
         re.compile(rf"""(?i)(?<![\w.-]){name}{sign}(?:[bfr]?{_QUOTED}|["']?(?P<bare>[^\s"'`]+))"""),
-        re.compile(rf"(?i)(?<![\w.-])(?:--|ENV |set (?:\S{{1,60}} )??){name}(?P<sign> )(?:{_QUOTED}|(?P<bare>[^\s=-]\S*))"),
+        re.compile(
+            rf"(?i)(?<![\w.-])(?:--|ENV |set (?:\S{{1,60}} )??){name}(?P<sign> )(?:{_QUOTED}|(?P<bare>[^\s=-]\S*))"
+        ),
     )
 
 

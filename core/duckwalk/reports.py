@@ -16,7 +16,7 @@ from msgspec import Struct, json
 class Report(Struct, frozen=True):
     event: str
     line: str
-    content: dict[str, Any] = {}  # noqa: RUF012 - msgspec copies an empty default
+    content: dict[str, Any] = {}
 
 
 Reporter = Callable[[Report], None]

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Samples = NDArray[np.float32]
 
 HEARING_HZ = 16_000
+VOICE_HZ = 22_050
 
 
 @dataclass(frozen=True)

@@ -14,9 +14,8 @@ import soxr
 
 from duckwalk.errors import DuckWalkError
 from duckwalk.settings.config import BodyConfig
-from duckwalk.sound import HEARING_HZ, Samples, Sound
+from duckwalk.sound import HEARING_HZ, VOICE_HZ, Samples, Sound
 
-_VOICE_HZ = 22_050
 _BUFFER_S = 0.032
 _SAMPLE_TYPES = {pyaudio.paInt16: np.int16, pyaudio.paInt32: np.int32}
 
@@ -76,7 +75,7 @@ class CardSpeaker:
     """Its stream stays open and plays silence between sounds, since opening one makes an I2S amplifier click."""
 
     def __init__(self, audio: pyaudio.PyAudio, name: str) -> None:
-        self._format = _negotiate(audio, "speaker", name, _VOICE_HZ)
+        self._format = _negotiate(audio, "speaker", name, VOICE_HZ)
         self._lock = threading.Lock()
         self._left: Samples = np.zeros(0, np.float32)
         self._done: Callable[[], None] | None = None
@@ -104,7 +103,9 @@ class CardSpeaker:
         if done:
             done()
         scaled = np.pad(now, (0, frames - len(now))).astype(np.float64).clip(-1, 1) * self._format.full_scale
-        return scaled.astype(_SAMPLE_TYPES[self._format.encoding]).repeat(self._format.channels).tobytes(), pyaudio.paContinue
+        return scaled.astype(_SAMPLE_TYPES[self._format.encoding]).repeat(
+            self._format.channels
+        ).tobytes(), pyaudio.paContinue
 
 
 def _port_audio() -> pyaudio.PyAudio:
@@ -117,9 +118,13 @@ def _negotiate(audio: pyaudio.PyAudio, part: Part, name: str, best_hz: int) -> _
     device = _find_device(audio, part, name)
     for rate_hz, channels, encoding in product((best_hz, 48_000, 44_100, 32_000, 16_000, 8_000), (1, 2), _SAMPLE_TYPES):
         with suppress(ValueError), _without_native_chatter():
-            audio.is_format_supported(rate_hz, **{f"{side}_device": device, f"{side}_channels": channels, f"{side}_format": encoding})
+            audio.is_format_supported(
+                rate_hz, **{f"{side}_device": device, f"{side}_channels": channels, f"{side}_format": encoding}
+            )
             return _Format(device, rate_hz, channels, encoding)
-    raise DuckWalkError(f"The {part} is busy, or offers no format that we can use. Free it, or set `{part}` under [body].")
+    raise DuckWalkError(
+        f"The {part} is busy, or offers no format that we can use. Free it, or set `{part}` under [body]."
+    )
 
 
 def _find_device(audio: pyaudio.PyAudio, part: Part, name: str) -> int:
@@ -131,7 +136,9 @@ def _find_device(audio: pyaudio.PyAudio, part: Part, name: str) -> int:
         raise DuckWalkError(f"No {part} was found. Plug one in, and check that this user is allowed to use it.")
     if not name:
         with suppress(OSError):
-            default = audio.get_default_input_device_info if part == "microphone" else audio.get_default_output_device_info
+            default = (
+                audio.get_default_input_device_info if part == "microphone" else audio.get_default_output_device_info
+            )
             return int(default()["index"])
     for known in sorted(devices, key=len):
         if name.strip().lower() in known.lower():
@@ -145,9 +152,18 @@ def _open_stream(audio: pyaudio.PyAudio, part: Part, form: _Format, callback: An
     try:
         with _without_native_chatter():
             frames = round(_BUFFER_S * form.rate_hz)
-            return audio.open(form.rate_hz, form.channels, form.encoding, frames_per_buffer=frames, stream_callback=callback, **direction)
+            return audio.open(
+                form.rate_hz,
+                form.channels,
+                form.encoding,
+                frames_per_buffer=frames,
+                stream_callback=callback,
+                **direction,
+            )
     except OSError as error:
-        raise DuckWalkError(f"The {part} will not open: {error.strerror}. Check that it is plugged in and free.") from None
+        raise DuckWalkError(
+            f"The {part} will not open: {error.strerror}. Check that it is plugged in and free."
+        ) from None
 
 
 @contextmanager

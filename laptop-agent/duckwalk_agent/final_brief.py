@@ -15,7 +15,9 @@ def final_brief(walk: Walk, profile: str | None = None) -> tuple[Brief, str]:
     """The brief, and what went wrong if it had to be written without the model."""
     command = [sys.executable, "-P", "-m", "duckwalk_agent.final_brief", profile or ""]
     try:
-        done = subprocess.run(command, input=msgspec.json.encode(walk), capture_output=True, timeout=_TIMEOUT_S, check=True)
+        done = subprocess.run(
+            command, input=msgspec.json.encode(walk), capture_output=True, timeout=_TIMEOUT_S, check=True
+        )
     except subprocess.SubprocessError:
         return walk.draft, "The language model crashed or hung. Check it with: duckwalk models verify"
     return msgspec.json.decode(done.stdout, type=tuple[Brief, str])

@@ -10,7 +10,9 @@ from duckwalk.messages import Brief, Walk
 from duckwalk.storage import Migrations
 
 MIGRATIONS: Migrations = [
-    ["CREATE TABLE walks (number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, received_at REAL, walk BLOB, final BLOB)"]
+    [
+        "CREATE TABLE walks (number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, received_at REAL, walk BLOB, final BLOB)"
+    ]
 ]
 
 
@@ -28,7 +30,9 @@ class StoredWalk:
 
 def keep_walk(store: sqlite3.Connection, walk: Walk, now: float) -> None:
     row = (walk.id, now, msgspec.json.encode(walk), walk.id)
-    store.execute("INSERT INTO walks SELECT NULL, ?, ?, ?, NULL WHERE NOT EXISTS (SELECT * FROM walks WHERE id = ?)", row)
+    store.execute(
+        "INSERT INTO walks SELECT NULL, ?, ?, ?, NULL WHERE NOT EXISTS (SELECT * FROM walks WHERE id = ?)", row
+    )
 
 
 def keep_final_brief(store: sqlite3.Connection, walk_id: str, brief: Brief) -> None:

@@ -66,7 +66,9 @@ class Mind:
         except EngineFailure:
             return written_by(None)
 
-    def _read(self, breadcrumb: Breadcrumb | None, turns: Sequence[Turn], phraser: Phraser | None, closely: int) -> Conversation:
+    def _read(
+        self, breadcrumb: Breadcrumb | None, turns: Sequence[Turn], phraser: Phraser | None, closely: int
+    ) -> Conversation:
         return self.reader.read(read_clues(breadcrumb), turns, phraser.act_odds if phraser else None, closely)
 
     def _reply(self, breadcrumb: Breadcrumb | None, turns: Sequence[Turn], phraser: Phraser | None) -> Turn:

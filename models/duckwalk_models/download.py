@@ -57,12 +57,16 @@ def _resume(url: str, partial: Path, wanted: Download) -> None:
     have_bytes = partial.stat().st_size if partial.exists() else 0
     if have_bytes >= wanted.size_bytes:
         return
-    request = Request(url, headers={"User-Agent": "duckwalk"} | ({"Range": f"bytes={have_bytes}-"} if have_bytes else {}))
+    request = Request(
+        url, headers={"User-Agent": "duckwalk"} | ({"Range": f"bytes={have_bytes}-"} if have_bytes else {})
+    )
     with urlopen(request, timeout=_TIMEOUT_S) as response, partial.open("ab") as file:
         if response.status != HTTPStatus.PARTIAL_CONTENT:
             have_bytes = file.truncate(0)
         label = f"{wanted.repository} {wanted.name}"
-        with tqdm(desc=label, total=wanted.size_bytes, initial=have_bytes, unit="B", unit_scale=True, disable=None) as bar:
+        with tqdm(
+            desc=label, total=wanted.size_bytes, initial=have_bytes, unit="B", unit_scale=True, disable=None
+        ) as bar:
             while have_bytes <= wanted.size_bytes and (block := response.read(_BLOCK_BYTES)):
                 have_bytes += file.write(block)
                 bar.update(len(block))

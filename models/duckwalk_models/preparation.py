@@ -55,7 +55,9 @@ def _convert(model: Model, sources: Path, targets: list[Path]) -> None:
         case "hearing":
             convert_whisper(sources, targets[0], model.quantization)
         case "language":
-            convert_smollm(sources, targets[0], model.quantization, adapter_path(model.adapter) if model.adapter else None)
+            convert_smollm(
+                sources, targets[0], model.quantization, adapter_path(model.adapter) if model.adapter else None
+            )
         case "voice":
             for file, target in zip(model.downloads, targets, strict=True):
                 shutil.copyfile(sources / file.name, target)

@@ -37,7 +37,9 @@ class _Process:
         # -P, or a numpy.py in the user's repository would be imported. Native code may print what it was reading.
         command = [sys.executable, "-P", "-m", "duckwalk_appliance.engines.worker", str(theirs.fileno())]
         nowhere = subprocess.DEVNULL
-        self._child = subprocess.Popen(command, pass_fds=[theirs.fileno()], stdin=nowhere, stdout=nowhere, stderr=nowhere)
+        self._child = subprocess.Popen(
+            command, pass_fds=[theirs.fileno()], stdin=nowhere, stdout=nowhere, stderr=nowhere
+        )
         theirs.close()
         self._pipe.send(engines)
 

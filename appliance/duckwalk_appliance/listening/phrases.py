@@ -52,7 +52,11 @@ class PhraseFinder:
     @property
     def silence_s(self) -> float:
         """Since the last phrase's last word. It stands still while a new sound is being judged."""
-        return max(0, (self._first_voiced if self._frames else self._position) - self._phrase_ended) * _FRAME_S * (not self.speaking)
+        return (
+            max(0, (self._first_voiced if self._frames else self._position) - self._phrase_ended)
+            * _FRAME_S
+            * (not self.speaking)
+        )
 
     def feed(self, samples: Samples) -> list[Phrase]:
         stream = np.concatenate([self._spare, samples])

@@ -36,7 +36,9 @@ def hear_turns(sound: Iterable[Samples], transcribe: Callable[[Samples], str]) -
     said: list[HeardTurn] = []
 
     def take(phrases: list[Phrase]) -> None:
-        said.extend(HeardTurn(phrase.start_s, phrase.end_s, text) for phrase in phrases if (text := transcribe(phrase.samples)))
+        said.extend(
+            HeardTurn(phrase.start_s, phrase.end_s, text) for phrase in phrases if (text := transcribe(phrase.samples))
+        )
 
     def turn() -> HeardTurn:
         return HeardTurn(round(said[0].start_s, 2), round(said[-1].end_s, 2), " ".join(part.text for part in said))

@@ -88,7 +88,11 @@ class Link:
             return Report("online", "Connected to the broker.")
         if refusal := self.transport.refusal:
             return Report("trouble", f"The broker refused us: {refusal}. Check `username` and `password` under [link].")
-        return Report("offline", "The broker is out of reach. Messages wait in the outbox.") if self._status.line else self._status
+        return (
+            Report("offline", "The broker is out of reach. Messages wait in the outbox.")
+            if self._status.line
+            else self._status
+        )
 
     def _read(self, payload: bytes, keep: Callable[[Message], None], news: News) -> None:
         try:

@@ -34,7 +34,9 @@ class Mailbox:
         self.sender: str = store.execute("SELECT sender FROM link_identity").fetchone()[0]
 
     def next_sequence(self) -> int:
-        return int(self.store.execute("UPDATE link_identity SET sequence = sequence + 1 RETURNING sequence").fetchall()[0][0])
+        return int(
+            self.store.execute("UPDATE link_identity SET sequence = sequence + 1 RETURNING sequence").fetchall()[0][0]
+        )
 
     def post(self, message: Message, expires_at: float | None = None) -> None:
         """Keeps the message until it is acknowledged, replaced, or past `expires_at` by the wall clock."""

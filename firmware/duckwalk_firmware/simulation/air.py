@@ -29,7 +29,9 @@ class SimulatedMicrophone:
 
     def say(self, sound: Sound, done: Callable[[], None]) -> None:
         samples = sound.at(HEARING_HZ)
-        self._coming.extend([*(samples[at : at + _BLOCK_SAMPLES] for at in range(0, len(samples), _BLOCK_SAMPLES)), done])
+        self._coming.extend(
+            [*(samples[at : at + _BLOCK_SAMPLES] for at in range(0, len(samples), _BLOCK_SAMPLES)), done]
+        )
 
     def _run(self) -> None:
         due = time.monotonic()

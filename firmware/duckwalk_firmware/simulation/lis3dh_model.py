@@ -22,7 +22,11 @@ def sitting(_time_s: float) -> Acceleration:
 def walking(time_s: float) -> Acceleration:
     """108 steps a minute, with a sway to the side at each stride."""
     step = 2 * math.pi * 1.8 * time_s
-    return 0.8 * math.sin(step / 2), 1.1 * math.cos(step), _GRAVITY_MS2 + 2.6 * math.sin(step) + 0.7 * math.sin(2 * step)
+    return (
+        0.8 * math.sin(step / 2),
+        1.1 * math.cos(step),
+        _GRAVITY_MS2 + 2.6 * math.sin(step) + 0.7 * math.sin(2 * step),
+    )
 
 
 class Lis3dhModel:

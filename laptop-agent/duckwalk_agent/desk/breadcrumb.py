@@ -49,12 +49,16 @@ def _note(breadcrumb: Breadcrumb, file_count: int, failures: int) -> str:
         functions = f"{_and(clues.functions[:2])} in " if clues.functions else ""
         sentences = [f"{place}, you were changing {functions}{_and(listed)}."]
     else:
-        sentences = [f"{place}, with nothing uncommitted." if breadcrumb.branch else f"{place}, which is not under git."]
+        sentences = [
+            f"{place}, with nothing uncommitted." if breadcrumb.branch else f"{place}, which is not under git."
+        ]
     if failures:
         command = _clipped(breadcrumb.command, _COMMAND_WORDS)
         where = f" in {clues.test}" if clues.test and clues.test not in clues.headline else ""
         count = "once" if failures == 1 else f"{failures} times"
-        sentences.append(f"`{command}` failed {count}" + (f", last{where} with: {clues.headline}" if clues.headline else "."))
+        sentences.append(
+            f"`{command}` failed {count}" + (f", last{where} with: {clues.headline}" if clues.headline else ".")
+        )
     return _clipped(" ".join(sentences), NOTE_WORDS)
 
 

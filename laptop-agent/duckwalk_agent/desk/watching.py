@@ -25,7 +25,9 @@ def watch(command: Sequence[str]) -> tuple[int, bytes]:
     try:
         child = subprocess.Popen(command, stdout=out_theirs, stderr=err_theirs)
     except OSError as error:
-        raise DuckWalkError(f"Cannot run {command[0]!r}: {error.strerror}. Check its name, and that it is on PATH.") from None
+        raise DuckWalkError(
+            f"Cannot run {command[0]!r}: {error.strerror}. Check its name, and that it is on PATH."
+        ) from None
     finally:
         os.close(out_theirs)
         os.close(err_theirs)

@@ -57,7 +57,9 @@ class Guard:
             return Fault.UNSPEAKABLE
         if self._english.instruction.search(question):
             return Fault.INSTRUCTION
-        if re.search(r",? and (?:what|which|how|why|where) (?:is|are|do|does|did|would|will|can|could|should)\b", question):
+        if re.search(
+            r",? and (?:what|which|how|why|where) (?:is|are|do|does|did|would|will|can|could|should)\b", question
+        ):
             return Fault.NOT_ONE_QUESTION
         if not _OPEN_QUESTION.search(question):
             return Fault.LEADING  # a question that takes yes or no has its answer inside it

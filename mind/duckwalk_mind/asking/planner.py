@@ -19,7 +19,11 @@ def _row(moves: str) -> tuple[Move, ...]:
 
 
 LADDER = _row("simpler where watch example")
-OPENINGS = {Kind.BUG: _row("expected changed observed"), Kind.DESIGN: _row("changed options"), Kind.BREATHER: _row("unwind")}
+OPENINGS = {
+    Kind.BUG: _row("expected changed observed"),
+    Kind.DESIGN: _row("changed options"),
+    Kind.BREATHER: _row("unwind"),
+}
 # The first act in this order that the walker's answer holds chooses the row: (for a bug, for a design choice).
 FOLLOW_UPS = {
     Act.PLAN: (_row("predict others sum_up"), _row("predict risk sum_up")),
@@ -110,7 +114,9 @@ def plan(conversation: Conversation, known: Knowledge, english: English, fit: Ma
     return Plan(moves, subject, insists=row == (Move.FIRST_STEP,))
 
 
-def _ranked(row: tuple[Move, ...], conversation: Conversation, known: Knowledge, fit: Mapping[Move, float]) -> list[Move]:
+def _ranked(
+    row: tuple[Move, ...], conversation: Conversation, known: Knowledge, fit: Mapping[Move, float]
+) -> list[Move]:
     favoured = NARROWING if len(known.moves) >= LATE_QUESTIONS else WIDENING
 
     def worth(move: Move) -> float:

@@ -10,7 +10,9 @@ from duckwalk_mind.language.english import English, capitalized
 
 _TOKEN = re.compile(r"\w+(?:['.+#-]+\w+)*[+#%]*|[=<>!]=?=|[=<>+*/]|-(?=\d)")
 _CLAUSE_BREAK = re.compile(r"(?:[,;:—]|\b(?:so|which means|that means))\s*$", re.IGNORECASE)
-_CLAUSE_TAIL = re.compile(r"\W*$|\s*[,;:—]|\s+(?:because|since|and see|to see|when i(?:'m| am| get) (?:back|in|home))\b", re.IGNORECASE)
+_CLAUSE_TAIL = re.compile(
+    r"\W*$|\s*[,;:—]|\s+(?:because|since|and see|to see|when i(?:'m| am| get) (?:back|in|home))\b", re.IGNORECASE
+)
 
 
 def grounded(claim: str, quote: str, english: English, is_plan: bool) -> str | None:

@@ -7,7 +7,14 @@ from duckwalk_mind.language.clues import Clues
 from duckwalk_mind.language.english import English, words
 
 _LIKENESS = 0.8
-_SAME_SOUND = (("ph", "f"), ("ck", "k"), ("c(?=[eiy])|z", "s"), ("c|q", "k"), ("(?<=.)[aeiouyhw]", ""), (r"(.)\1+", r"\1"))
+_SAME_SOUND = (
+    ("ph", "f"),
+    ("ck", "k"),
+    ("c(?=[eiy])|z", "s"),
+    ("c|q", "k"),
+    ("(?<=.)[aeiouyhw]", ""),
+    (r"(.)\1+", r"\1"),
+)
 
 
 class Mender:
@@ -25,7 +32,9 @@ class Mender:
                 pieces[index] = meant
         for index in range(1, len(pieces), 2):
             for end in range(min(index + 12, len(pieces) - 1), index + 1, -2):
-                if all(gap in (" ", "-") for gap in pieces[index + 1 : end - 1 : 2]) and (name := self._name(pieces[index:end:2])):
+                if all(gap in (" ", "-") for gap in pieces[index + 1 : end - 1 : 2]) and (
+                    name := self._name(pieces[index:end:2])
+                ):
                     pieces[index:end] = [name] + [""] * (end - index - 1)
                     break
         return "".join(pieces)
@@ -43,7 +52,11 @@ class Mender:
             return None
         meant = "".join(self._english.homophones.get(word, word) for word in heard)
         near = meant if meant in self._names else self._by_sound.get(_sound(letters), "")
-        return self._names[near] if near and (near == meant or SequenceMatcher(None, letters, near).ratio() >= _LIKENESS) else None
+        return (
+            self._names[near]
+            if near and (near == meant or SequenceMatcher(None, letters, near).ratio() >= _LIKENESS)
+            else None
+        )
 
 
 def _sound(letters: str) -> str:

@@ -9,12 +9,28 @@ from duckwalk_mind.vocabulary import CLAIMING, SUBSTANTIAL, Act, Move
 
 _PHRASE = r"((?:the |a |my )?[\w.-]*\w(?: \w+)??)"
 _SWAPS = (
-    (re.compile(rf"\bnot {_PHRASE}[,;.] (?:sorry, )?(?:i mean[t]?,? |i said |but |it's )?{_PHRASE}(?:[,.!]|$)", re.IGNORECASE), 1, 2),
-    (re.compile(rf"(?:\bi mean[t]?,?|\bi said|\bmake that|\bsorry,|\bno,) {_PHRASE},? not {_PHRASE}(?:[,.!]|$)", re.IGNORECASE), 2, 1),
+    (
+        re.compile(
+            rf"\bnot {_PHRASE}[,;.] (?:sorry, )?(?:i mean[t]?,? |i said |but |it's )?{_PHRASE}(?:[,.!]|$)",
+            re.IGNORECASE,
+        ),
+        1,
+        2,
+    ),
+    (
+        re.compile(
+            rf"(?:\bi mean[t]?,?|\bi said|\bmake that|\bsorry,|\bno,) {_PHRASE},? not {_PHRASE}(?:[,.!]|$)",
+            re.IGNORECASE,
+        ),
+        2,
+        1,
+    ),
 )
 _BELIEFS = (Act.GUESS, Act.FOUND, Act.RULED_OUT)
 _LOOK_BACK = 60
-_WITHDRAWING = frozenset(words("scratch scrap forget ignore cancel take wait wrong hang hold mind sorry idea theory earlier"))
+_WITHDRAWING = frozenset(
+    words("scratch scrap forget ignore cancel take wait wrong hang hold mind sorry idea theory earlier")
+)
 
 
 @dataclass(frozen=True)
@@ -42,7 +58,9 @@ def standing_statements(conversation: Conversation, english: English) -> list[St
         elif line.act in SUBSTANTIAL and english.bare(line.text).strip(".,!?"):
             previous = Statement(_act(line, awaiting_plan, english), line.text, line.turn)
             awaiting_plan = False
-            statements[-_LOOK_BACK:] = [old for old in statements[-_LOOK_BACK:] if not _overturns(previous, old, english)]
+            statements[-_LOOK_BACK:] = [
+                old for old in statements[-_LOOK_BACK:] if not _overturns(previous, old, english)
+            ]
             statements.append(previous)
     return statements
 
@@ -57,7 +75,9 @@ def _act(line: Said, awaiting_plan: bool, english: English) -> Act:
 
 def _swap_words(statements: list[Statement], line: Said) -> bool:
     """ "Sorry, not the reader, the writer" changes the word where it was last said."""
-    corrects = line.act in (Act.RETRACT, Act.MISHEARD) or re.search(r"\bi (?:meant|mean|said)\b|\bsorry\b", line.text, re.IGNORECASE)
+    corrects = line.act in (Act.RETRACT, Act.MISHEARD) or re.search(
+        r"\bi (?:meant|mean|said)\b|\bsorry\b", line.text, re.IGNORECASE
+    )
     for pattern, wrong, right in _SWAPS if corrects else ():
         if match := pattern.search(line.text):
             old, new = (re.sub(r"(?i)^(?:the|a|my) ", "", match[group]) for group in (wrong, right))

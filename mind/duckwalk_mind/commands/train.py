@@ -13,7 +13,14 @@ _PARTS = ("classifiers", "phraser-135m", "phraser-360m")
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--only", action="append", choices=_PARTS, help="just this part; repeatable")
-    parser.add_argument("--epochs", type=int, choices=range(1, 10), default=1, metavar="N", help="passes over the dialogues (default: 1)")
+    parser.add_argument(
+        "--epochs",
+        type=int,
+        choices=range(1, 10),
+        default=1,
+        metavar="N",
+        help="passes over the dialogues (default: 1)",
+    )
     parser.add_argument("--output", type=Path, metavar="DIR", help="write here instead of over the shipped weights")
 
 

@@ -22,12 +22,17 @@ _TELLING = [
         (r"^E +(?:\w*(?:Error|Exception)\b|assert )", 0),
         (r"^(?:Caused by: |Uncaught |Exception in thread \S+ )?[\w.$]*(?:Error|Exception)\b(?::| \[|$)", -1),
         (r"^(?:panic|fatal error|fatal|error(?:\[\w+\])?): |: (?:fatal )?error\b|\berror [A-Z]+\d+|_test\.go:\d+: ", 0),
-        (r"(?i)\bassert|\bexpected\b|panicked|segmentation fault|timed? ?out|undefined|cannot|not found|denied|refused", 0),
+        (
+            r"(?i)\bassert|\bexpected\b|panicked|segmentation fault|timed? ?out|undefined|cannot|not found|denied|refused",
+            0,
+        ),
         (r"(?i)\berror\b|\bfail|exception", 0),
         (r"\w", -1),
     )
 ]
-_TEST_NAME = re.compile(r"::(test\w+)|\b(?:FAIL|ERROR): (\w+)|^_+ (test\w+) _+$|\b(test_\w+|[tT]est[A-Z]\w+)\b(?!\.\w)", re.MULTILINE)
+_TEST_NAME = re.compile(
+    r"::(test\w+)|\b(?:FAIL|ERROR): (\w+)|^_+ (test\w+) _+$|\b(test_\w+|[tT]est[A-Z]\w+)\b(?!\.\w)", re.MULTILINE
+)
 _FOLDERS = re.compile(r"(?<![\w./\\-])(?:[A-Za-z]:|~)?[/\\]?(?:[\w.@-]+[/\\])+(?=[\w-]+\.[A-Za-z])")
 _DEFINITION = re.compile(
     r"\b(?:def|fn|func|function|fun|sub)\s+(?:\([^)]{0,80}\)\s*)?(?:self\.)?(\w+)"

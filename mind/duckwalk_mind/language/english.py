@@ -17,7 +17,8 @@ _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[A-Za-z])(?=\d)")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\.\.\.)(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.) ")
 _CLAUSE_START = re.compile(
-    r" (?=(?:and then|and so|so|anyway|and|but) (?:i|i'll|i'm|i've|we|it|it's|the|maybe|first|when|now|my)\b)", re.IGNORECASE
+    r" (?=(?:and then|and so|so|anyway|and|but) (?:i|i'll|i'm|i've|we|it|it's|the|maybe|first|when|now|my)\b)",
+    re.IGNORECASE,
 )
 _ENDING = re.compile(r"(?<=...)(?:ies|ied|ing|ed|es|ly|(?<!s)s|e|y)$")
 

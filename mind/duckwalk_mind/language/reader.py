@@ -17,7 +17,15 @@ from duckwalk_mind.vocabulary import Act, Move, Response
 ActOdds = Callable[[Conversation, str], dict[Act, float]]
 
 _MODEL_SHARE = 0.6
-_CAUTION = {Act.ASIDE: 0.25, Act.THINK: 0.4, Act.DONE: 0.4, Act.AGAIN: 0.4, Act.MISHEARD: 0.5, Act.NOTE: 0.6, Act.PLAN: 1.5}
+_CAUTION = {
+    Act.ASIDE: 0.25,
+    Act.THINK: 0.4,
+    Act.DONE: 0.4,
+    Act.AGAIN: 0.4,
+    Act.MISHEARD: 0.5,
+    Act.NOTE: 0.6,
+    Act.PLAN: 1.5,
+}
 """Ignoring someone who spoke to the duck is worse than answering an aside, and losing a plan is worst of all."""
 _MOVES: dict[str, Move | Response] = {str(member): member for member in [*Move, *Response]}
 _ACTS = {str(act): act for act in Act}

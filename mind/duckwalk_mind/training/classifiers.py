@@ -33,7 +33,9 @@ def train_classifiers(dialogues: Sequence[Dialogue], aside: Sequence[Dialogue], 
         right = [classifier.best(features) == label for features, label in check]
         print(f"{name}: {np.mean(right):.0%} right, of {len(right)} set aside")
     (classifier := _fit(list(_leaks(dialogues, english, plain)))).save("leaks", output)
-    verdicts = [(label, classifier.odds(features)["leak"] >= LEAK_ODDS) for features, label in _leaks(aside, english, plain)]
+    verdicts = [
+        (label, classifier.odds(features)["leak"] >= LEAK_ODDS) for features, label in _leaks(aside, english, plain)
+    ]
     for kind in ("leak", "fine"):
         stopped = [blocked for label, blocked in verdicts if label == kind]
         print(f"leaks: stops {np.mean(stopped):.0%} of {len(stopped)} questions set aside as `{kind}`")
@@ -45,7 +47,9 @@ def _fit(examples: list[Example]) -> Classifier:
     vectorizer = DictVectorizer()
     matrix = vectorizer.fit_transform([{key: 1 for key in row if seen[key] > 1} for row in rows])
     matrix.indices, matrix.indptr = matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32)
-    model = LogisticRegression(C=0.5, class_weight="balanced", max_iter=300).fit(matrix, [label for _, label in examples])
+    model = LogisticRegression(C=0.5, class_weight="balanced", max_iter=300).fit(
+        matrix, [label for _, label in examples]
+    )
     weights = np.vstack([model.coef_.T, model.intercept_])
     if weights.shape[1] == 1:  # two classes share one column
         weights = np.hstack([np.zeros_like(weights), weights])

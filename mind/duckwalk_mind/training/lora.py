@@ -38,7 +38,9 @@ class Tuning:
         self._prompt = prompt
         self._model = transformers.AutoModelForCausalLM.from_pretrained(base, dtype=torch.float32)
         blocks = list(range(self._model.config.num_hidden_layers))[-TUNED_BLOCKS:]
-        lora = peft.LoraConfig(r=RANK, lora_alpha=RANK * SCALE, target_modules=_TUNED_LAYERS, layers_to_transform=blocks)
+        lora = peft.LoraConfig(
+            r=RANK, lora_alpha=RANK * SCALE, target_modules=_TUNED_LAYERS, layers_to_transform=blocks
+        )
         peft.get_peft_model(self._model, lora)
         self._factors = {name: value for name, value in self._model.named_parameters() if value.requires_grad}
         self._optimizer = torch.optim.AdamW(self._factors.values(), weight_decay=0.05, fused=True)
@@ -62,7 +64,10 @@ class Tuning:
         trained = {name: value.detach().numpy() for name, value in self._factors.items()}
         layers = [name.partition(".lora_A")[0] for name in trained if ".lora_A" in name]
         return {
-            f"{layer}.weight": (trained[f"{layer}.lora_A.default.weight"], SCALE * trained[f"{layer}.lora_B.default.weight"])
+            f"{layer}.weight": (
+                trained[f"{layer}.lora_A.default.weight"],
+                SCALE * trained[f"{layer}.lora_B.default.weight"],
+            )
             for layer in layers
         }
 
@@ -96,7 +101,9 @@ class Tuning:
 
     def _save(self, checkpoint: Path, run: str, step: int) -> None:
         draft = checkpoint.with_suffix(".part")
-        torch.save({"run": run, "step": step, "factors": self._factors, "optimizer": self._optimizer.state_dict()}, draft)
+        torch.save(
+            {"run": run, "step": step, "factors": self._factors, "optimizer": self._optimizer.state_dict()}, draft
+        )
         draft.replace(checkpoint)
 
     def _resume(self, checkpoint: Path, run: str) -> int:

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from duckwalk_mind.asking.prompt import TunedPrompt
-from duckwalk_mind.wording import load_wording
 from duckwalk_mind.training.corpus import DIALOGUES, read_dialogues, split
+from duckwalk_mind.wording import load_wording
 from duckwalk_models.cache import ModelCache
 from duckwalk_models.catalogue import find_model
 from duckwalk_models.conversion.adapters import save_adapter

@@ -75,7 +75,9 @@ def _add_question(tree: Tree, fork: int, question: Question, prompt: TunedPrompt
     return tree.learn(tree.read(fork, move), tokenize(f" {question.text}"))
 
 
-def _add_claim(tree: Tree, sentence: Sentence, written: Callable[[str], str], prompt: TunedPrompt, tokenize: Tokenize) -> None:
+def _add_claim(
+    tree: Tree, sentence: Sentence, written: Callable[[str], str], prompt: TunedPrompt, tokenize: Tokenize
+) -> None:
     if sentence.claim:
         asked = tree.read(ROOT, tokenize(prompt.claim(written(sentence.text), sentence.act)))
         tree.learn(asked, tokenize(f" {sentence.claim}") + tokenize("\n"), _CLAIM_WEIGHT)

@@ -46,7 +46,9 @@ class Llama:
         context = c.llama_init_from_model(model, running) if model else None
         vocabulary = c.llama_model_get_vocab(model) if model else None
         if not (model and context and vocabulary):
-            raise DuckWalkError(f"llama.cpp cannot load {path}. Check that it is a whole GGUF file that fits in memory.")
+            raise DuckWalkError(
+                f"llama.cpp cannot load {path}. Check that it is a whole GGUF file that fits in memory."
+            )
         self._model, self._context, self._vocabulary = model, context, vocabulary
         weakref.finalize(self, _free, context, model)
         self.context_tokens = profile.context_tokens
@@ -104,7 +106,9 @@ class Llama:
 
     def _logits_after(self, tokens: list[int]) -> NDArray[np.float32]:
         pairs = zip(self._read, tokens[:-1], strict=False)
-        kept = next((index for index, (old, new) in enumerate(pairs) if old != new), min(len(self._read), len(tokens) - 1))
+        kept = next(
+            (index for index, (old, new) in enumerate(pairs) if old != new), min(len(self._read), len(tokens) - 1)
+        )
         memory = c.llama_get_memory(self._context)
         if memory and not c.llama_memory_seq_rm(memory, 0, kept, -1):
             c.llama_memory_clear(memory, True)  # a recurrent model cannot forget just the end
@@ -121,7 +125,11 @@ class Llama:
 
     def _piece(self, token: int) -> bytes:
         buffer = ctypes.create_string_buffer(256)
-        return buffer.raw[: length] if (length := c.llama_token_to_piece(self._vocabulary, token, buffer, len(buffer), 0, False)) > 0 else b""
+        return (
+            buffer.raw[:length]
+            if (length := c.llama_token_to_piece(self._vocabulary, token, buffer, len(buffer), 0, False)) > 0
+            else b""
+        )
 
 
 class LlamaChat:

@@ -20,7 +20,9 @@ _TOKENS_PER_S = 8
 
 _CAPTION = re.compile(r"\[[^\]]*\]?|\([^)]*\)?|\*[^*]*\*|[♪♫]+|>>|^\s*-")
 _LOOP = re.compile(r"\b(\w.{0,120}?)(?:[\s,.!?-]+\1\b){2,}|\b(\w+(?:\W+\w+){3,30}?)(?:\W+\2\b)+", re.IGNORECASE)
-_SUBTITLE = re.compile(r"(?:thanks?(?: you)? for watching|please subscribe|subtitles by[^.!]*)[.!]*|^\W*you\W*$", re.IGNORECASE)
+_SUBTITLE = re.compile(
+    r"(?:thanks?(?: you)? for watching|please subscribe|subtitles by[^.!]*)[.!]*|^\W*you\W*$", re.IGNORECASE
+)
 
 
 class Whisper:

@@ -1,0 +1,22 @@
+"""Talk a problem through on this computer's own mic and speakers.
+
+It starts at once, from a fresh breadcrumb of the current repository. Enter is the button: it hushes the duck while
+it speaks, and otherwise ends the walk and shows the brief.
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from duckwalk.commands.options import add_profile
+
+EXAMPLE = "duckwalk talk"
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_profile(parser)
+
+
+def run(arguments: Namespace) -> None:
+    from duckwalk.settings.folders import Folders
+    from duckwalk_lab.talk import talk
+
+    talk(Folders.from_environment(), arguments.profile)

@@ -1,0 +1,1 @@
+"""One whole walk, told as a story."""

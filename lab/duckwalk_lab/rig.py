@@ -1,0 +1,54 @@
+"""A laptop and a duck on one machine: two homes with one key, and a radio between them."""
+
+import json
+import shutil
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from duckwalk.link.keys import load_keys
+from duckwalk.reports import Report
+from duckwalk.sound import Sound
+from duckwalk_firmware.sound_files import write_file
+from duckwalk_lab.program import Program
+from duckwalk_lab.radio import Radio, free_port
+
+Settings = Mapping[str, Mapping[str, object]]
+
+
+class Rig(ExitStack):
+    """Leaving it stops everything that it started."""
+
+    def __init__(self, folder: Path, settings: Settings, broker_port: int | None = None) -> None:
+        """With `broker_port`, both ends use the broker that is there, and the agent runs none."""
+        super().__init__()
+        self.folder = folder
+        self.laptop_home, self.duck_home = folder / "laptop", folder / "duck"
+        port = broker_port or free_port()
+        self.radio = self.enter_context(closing(Radio(port)))
+        laptop_link = {"broker": f"127.0.0.1:{port}"} if broker_port else {"port": port}
+        write_config(self.laptop_home, {**settings, "link": laptop_link})
+        write_config(self.duck_home, {**settings, "link": {"broker": f"127.0.0.1:{self.radio.port}"}})
+        load_keys(self.laptop_home)
+        shutil.copy2(self.laptop_home / "keys.json", self.duck_home)
+
+    def start_agent(self, on_report: Callable[[Report], None] = lambda _: None) -> Program:
+        return self.enter_context(closing(Program(self.laptop_home, "agent", on_report=on_report)))
+
+    def start_duck(self, hurry: bool = True, on_report: Callable[[Report], None] = lambda _: None) -> Program:
+        arguments = ["duck", "--simulate", "--save", str(self.folder / "sound"), *["--hurry"] * hurry]
+        return self.enter_context(closing(Program(self.duck_home, *arguments, on_report=on_report)))
+
+    def say(self, duck: Program, sound: Sound) -> None:
+        write_file(path := self.folder / "walker.wav", sound)
+        duck.tell(f"say {path}")
+
+
+def write_config(home: Path, settings: Settings) -> None:
+    home.mkdir(parents=True, exist_ok=True)
+    lines = [
+        f"{name}.{key} = {json.dumps(value, ensure_ascii=False)}"
+        for name, table in settings.items()
+        for key, value in table.items()
+    ]
+    (home / "config.toml").write_text("\n".join(["version = 1", *lines, ""]), encoding="utf-8")
