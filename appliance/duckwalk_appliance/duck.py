@@ -116,8 +116,11 @@ class Duck:
         self._report(Report("trouble", result.cause if isinstance(result, Failed) else "An engine gave no answer."))
 
     def _ask_mind(self, job: Job, done: Callable[[Result], None]) -> None:
-        ticket = self._engines.submit(job, self.inbox.later(lambda result: ticket.cancelled or done(result)))
-        self._thought = ticket
+        def answered(result: Result) -> None:
+            if not ticket.cancelled:
+                done(result)
+
+        ticket = self._thought = self._engines.submit(job, self.inbox.later(answered))
 
     def _thought_of(self, result: Result) -> None:
         if not isinstance(result, Turn):

@@ -37,7 +37,7 @@ class Mouth:
         if sound is None or ticket is None:
             self._inbox.later(done)()
         else:
-            self._speaker.play(sound, self._inbox.later(lambda: ticket.cancelled or done()))
+            self._speaker.play(sound, self._inbox.later(lambda: None if ticket.cancelled else done()))
 
     def say(self, text: str, done: Callable[[], None] = lambda: None) -> None:
         self.voice(text, lambda sound: self.play(sound, done))

@@ -30,7 +30,8 @@ def redact(text: str) -> str:
 def _patterns() -> tuple[list[re.Pattern[str]], re.Pattern[str], re.Pattern[str]]:
     table = read_toml(Path(__file__).with_name("secret_patterns.toml"))
     name = rf"(?P<name>[\w.-]{{0,60}}?{table['names']['secret']})"
-    sign = r"""\\?["']?\]?(?:: ?&?\w{1,12}(?= =))?(?P<sign>[ \t]{0,40}(?::=|=>|===?|=|:(?!:))[ \t]{0,40}|(?<=["']), ?(?=["']))"""
+    sign = r"""\\?["']?\]?(?:: ?&?\w{1,12}(?= =))?"""  # the name's closing quote, or its type
+    sign += r"""(?P<sign>[ \t]{0,40}(?::=|=>|===?|=|:(?!:))[ \t]{0,40}|(?<=["']), ?(?=["']))"""
     return (
         [re.compile(pattern) for pattern in table["shapes"].values()],
         re.compile(rf"""(?i)(?<![\w.-]){name}{sign}(?:[bfr]?{_QUOTED}|["']?(?P<bare>[^\s"'`]+))"""),

@@ -31,7 +31,7 @@ class _Format:
 
     @property
     def full_scale(self) -> int:
-        return int(np.iinfo(_SAMPLE_TYPES[self.encoding]).max)
+        return (1 << 8 * pyaudio.get_sample_size(self.encoding) - 1) - 1
 
 
 def open_sound_card(config: BodyConfig) -> tuple["CardMicrophone", "CardSpeaker"]:

@@ -11,7 +11,8 @@ from duckwalk.storage import Migrations
 
 MIGRATIONS: Migrations = [
     [
-        "CREATE TABLE walks (number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, received_at REAL, walk BLOB, final BLOB)"
+        "CREATE TABLE walks (number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE,"
+        " received_at REAL, walk BLOB, final BLOB)"
     ]
 ]
 

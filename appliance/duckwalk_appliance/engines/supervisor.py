@@ -1,4 +1,4 @@
-"""Feeds jobs to the engine worker from a thread, so that the body never waits, and replaces a worker that dies or hangs.
+"""Feeds the engine worker from a thread, so that the body never waits, and replaces a worker that dies or hangs.
 
 If it was the language model that failed, the new worker goes without it until the next walk.
 """
@@ -22,6 +22,7 @@ from duckwalk_models.engines.loading import Engines
 
 DEADLINE_S = 120.0
 """Several times the estimate for the slowest job on a Zero 2."""
+REPLY_DEADLINE_S = 60.0
 
 
 @dataclass
@@ -68,10 +69,10 @@ class _Process:
 
 
 class Supervisor:
-    def __init__(self, engines: Engines, report: Reporter, deadline_s: float = DEADLINE_S) -> None:
+    def __init__(self, engines: Engines, report: Reporter, reply_deadline_s: float = REPLY_DEADLINE_S) -> None:
         self._engines = engines
         self._report = report
-        self._deadline_s = deadline_s
+        self._reply_deadline_s = reply_deadline_s
         self._tickets: queue.SimpleQueue[Ticket] = queue.SimpleQueue()
         self._without_language = ""
         self._closed = False
@@ -103,12 +104,12 @@ class Supervisor:
             return failure
         if isinstance(job, LoadLanguage):
             return self._load_language()
-        result = self._process.do(job, self._deadline_s)
+        result = self._process.do(job, self._reply_deadline_s if isinstance(job, Reply) else DEADLINE_S)
         if isinstance(result, Failed) and not self._closed:
             if isinstance(job, Reply | Draft):
                 self._give_up_language(result)
             self._process.stop()
-            result = self._start() or self._process.do(job, self._deadline_s)
+            result = self._start() or self._process.do(job, DEADLINE_S)
         if isinstance(result, Turn) and self._without_language:
             return replace(result, fallback=self._without_language)
         return result
@@ -117,7 +118,7 @@ class Supervisor:
         if self._closed:
             return Failed("The duck is stopping.")
         self._process = _Process(self._engines)
-        if isinstance(result := self._process.do(LoadSenses(), self._deadline_s), Failed):
+        if isinstance(result := self._process.do(LoadSenses(), DEADLINE_S), Failed):
             self._process.stop()
             return result
         if not self._without_language:
@@ -125,7 +126,7 @@ class Supervisor:
         return None if self._process.alive else self._start()
 
     def _load_language(self) -> Failed | None:
-        if isinstance(result := self._process.do(LoadLanguage(), self._deadline_s), Failed):
+        if isinstance(result := self._process.do(LoadLanguage(), DEADLINE_S), Failed):
             self._give_up_language(result)
             return result
         self._without_language = ""

@@ -55,7 +55,7 @@ class MqttTransport:
 
     def open(self, receive: Callable[[str, bytes], None]) -> None:
         """Connects in the background, and keeps trying for ever."""
-        self._client.on_message = lambda _client, _data, message: receive(message.topic, message.payload)
+        self._client.on_message = lambda _client, _data, message: receive(message.topic, bytes(message.payload))
         self._client.connect_async(*self._address, keepalive=KEEPALIVE_S)
         self._client.loop_start()
 

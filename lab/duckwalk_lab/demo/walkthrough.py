@@ -123,9 +123,8 @@ class Walkthrough:
         self._story.line("brief", brief["shown"], "1")
         spoken = [turn for turn in brief["turns"] if turn["reply"]]
         fresh = sum(turn["source"] != "prepared" for turn in spoken)
-        self._story.chapter(
-            f"{counted(len(spoken), 'question')}, {fresh} from the model. The duck's memory peaked at {self._memory.peak_mib} MiB."
-        )
+        tally = f"{counted(len(spoken), 'question')}, {fresh} from the model"
+        self._story.chapter(f"{tally}. The duck's memory peaked at {self._memory.peak_mib} MiB.")
         return {
             "draft": draft,
             "brief": {key: brief[key] for key in ("text", "next_step", "quotes", "claims", "source")},

@@ -10,8 +10,8 @@ _MAX_BYTES = 60_000
 _TIMEOUT_S = 10
 _NEVER_READ = (
     ".env .env.* *.env .envrc .netrc .npmrc .pypirc .pgpass .git-credentials *.pem *.key *.p12 *.pfx *.jks *.keystore "
-    "id_rsa* id_dsa* id_ecdsa* id_ed25519* credentials credentials.json keys.json secrets.y*ml secrets.json secrets.toml "
-    "*.tfvars *.tfstate"
+    "id_rsa* id_dsa* id_ecdsa* id_ed25519* credentials credentials.json keys.json secrets.y*ml secrets.json "
+    "secrets.toml *.tfvars *.tfstate"
 )
 _NOISE = "*.lock package-lock.json pnpm-lock.yaml go.sum *.min.js *.pyc"
 _PATHS = ["--", ".", *(f":(exclude,glob,icase)**/{name}" for name in f"{_NEVER_READ} {_NOISE}".split())]

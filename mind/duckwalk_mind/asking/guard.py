@@ -3,6 +3,7 @@
 import re
 from collections.abc import Set
 from enum import StrEnum, auto
+from itertools import pairwise
 
 from duckwalk_mind.conversation import Conversation
 from duckwalk_mind.language.classifier import WEIGHTS, Classifier
@@ -16,7 +17,8 @@ _SAME_QUESTION = 0.7
 
 _UNSPEAKABLE = re.compile(r"[^\w\s,.?'%$-]|[^\x00-\u024f]|\s[-.]\w*[-.]|\s-[a-z]|\$[a-z_]|__", re.IGNORECASE)
 _OPEN_QUESTION = re.compile(
-    r"(?:^|, |^\w+ )(?:what|which|how|where|when|why|who|whose)\b(?!.*, (?:is|are|was|does|do|did|could|should|would|might)\b)"
+    r"(?:^|, |^\w+ )(?:what|which|how|where|when|why|who|whose)\b"
+    r"(?!.*, (?:is|are|was|does|do|did|could|should|would|might)\b)"
     r"|^(?:can|could) you (?:tell|describe|explain|walk|talk)\b",
     re.IGNORECASE,
 )
@@ -80,7 +82,7 @@ class Guard:
     def _stutters(self, question: str) -> bool:
         """A small model's way of failing: "the cart or the cart", or one phrase twice."""
         tokens = [stem(word) for word in question.lower().strip("?").replace(",", "").split()]
-        pairs = [pair for pair in zip(tokens, tokens[1:], strict=False) if self._english.content(pair[1])]
+        pairs = [pair for pair in pairwise(tokens) if self._english.content(pair[1])]
         return len(set(pairs)) < len(pairs) or any(first == second for first, second in pairs)
 
 
@@ -91,7 +93,7 @@ def unmentioned(text: str, mentioned: str, number_words: Set[str]) -> list[str]:
     said += [str(units.index(word)) for word in said if word in units]
     said += [units[int(word)] for word in said if word.isdecimal() and len(word) < 3 and int(word) < len(units)]
     run = f" {' '.join(map(stem, said))} "
-    joined = {first + second for first, second in zip(said, said[1:], strict=False)} | set(said)
+    joined = {first + second for first, second in pairwise(said)} | set(said)
     names = _NAME.findall(text) + [word for word in words(text) if word in number_words]
     return [
         name

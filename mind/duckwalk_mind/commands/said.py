@@ -34,7 +34,8 @@ def answer_conversations(profile: str | None, answer: Callable[[Mind, Breadcrumb
     def answer_line(line: _Line) -> object:
         if sum(len(text) + 1 for text in line.said) > MAX_SAID_CHARACTERS:
             raise DuckWalkError(f"`said` is over {MAX_SAID_CHARACTERS:,} characters. Leave out the oldest turns.")
-        place = line.breadcrumb and Breadcrumb(error=line.breadcrumb.error or "", diff=line.breadcrumb.diff or "")
+        given = line.breadcrumb
+        place = Breadcrumb(error=given.error or "", diff=given.diff or "") if given else None
         said = [*line.said, "", ""]
         return answer(mind, place, [Turn(said[index], said[index + 1]) for index in range(0, len(line.said) + 1, 2)])
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from duckwalk.messages import Breadcrumb
 from duckwalk.redaction import redact
 from duckwalk.text import printable
-from duckwalk_mind.language.english import tidy
+from duckwalk_mind.language.english import tidy, words
 
 _HEADLINE_WORDS = 25
 _HEADLINE_CHARACTERS = 160
@@ -23,7 +23,7 @@ _TELLING = [
         (r"^(?:Caused by: |Uncaught |Exception in thread \S+ )?[\w.$]*(?:Error|Exception)\b(?::| \[|$)", -1),
         (r"^(?:panic|fatal error|fatal|error(?:\[\w+\])?): |: (?:fatal )?error\b|\berror [A-Z]+\d+|_test\.go:\d+: ", 0),
         (
-            r"(?i)\bassert|\bexpected\b|panicked|segmentation fault|timed? ?out|undefined|cannot|not found|denied|refused",
+            r"(?i)\bassert|\bexpected\b|panicked|segmentation|timed? ?out|undefined|cannot|not found|denied|refused",
             0,
         ),
         (r"(?i)\berror\b|\bfail|exception", 0),
@@ -60,8 +60,9 @@ class Clues:
 
     @property
     def hint(self) -> str:
-        """For speech recognition, which is apt to repeat a long hint."""
-        return ", ".join(self.identifiers[:6])
+        """For speech recognition, which copies a hint's style: given snake_case, it writes snake_case everywhere."""
+        spoken = ", ".join(" ".join(words(name)) for name in self.identifiers[:4])
+        return spoken and f"I was working on {spoken}."
 
 
 def read_clues(breadcrumb: Breadcrumb | None) -> Clues:

@@ -150,7 +150,7 @@ class LlamaChat:
 
 def _log_softmax(logits: NDArray[np.float32]) -> NDArray[np.float32]:
     shifted: NDArray[np.float32] = logits - logits.max()
-    return np.subtract(shifted, np.log(np.exp(shifted).sum()), dtype=np.float32)
+    return shifted - np.float32(np.log(np.exp(shifted).sum()))
 
 
 def _free(context: c.llama_context_p, model: c.llama_model_p) -> None:

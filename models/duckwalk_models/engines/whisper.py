@@ -3,7 +3,6 @@
 import re
 from pathlib import Path
 
-import _pywhispercpp
 import numpy as np
 from pywhispercpp.model import Model
 
@@ -19,7 +18,7 @@ _TOKENS_PER_S = 8
 """Twice a fast talker, so that only a loop is cut off."""
 
 _CAPTION = re.compile(r"\[[^\]]*\]?|\([^)]*\)?|\*[^*]*\*|[♪♫]+|>>|^\s*-")
-_LOOP = re.compile(r"\b(\w.{0,120}?)(?:[\s,.!?-]+\1\b){2,}|\b(\w+(?:\W+\w+){3,30}?)(?:\W+\2\b)+", re.IGNORECASE)
+_LOOP = re.compile(r"\b([^\W\d].{0,120}?)(?:[\s,.!?-]+\1\b){2,}|\b(\w+(?:\W+\w+){3,30}?)(?:\W+\2\b)+", re.IGNORECASE)
 _SUBTITLE = re.compile(
     r"(?:thanks?(?: you)? for watching|please subscribe|subtitles by[^.!]*)[.!]*|^\W*you\W*$", re.IGNORECASE
 )
@@ -27,9 +26,9 @@ _SUBTITLE = re.compile(
 
 class Whisper:
     def __init__(self, path: Path) -> None:
-        _pywhispercpp.whisper_log_set(lambda _level, _text: None)
         self._model = Model(
             str(path),
+            redirect_whispercpp_logs_to=None,
             context_params={"use_gpu": False, "flash_attn": True},
             n_threads=engine_threads(),
             language="en",

@@ -1,0 +1,66 @@
+"""Compare the duck's questions and briefs with its baselines.
+
+Form, freshness and repeats are counted here. Leaks, relevance and briefs need a grader: grades for the shipped
+models come with DuckWalk, and whatever they do not cover is written to sheet.md in the --work folder, blind, with
+its rubric. Have a person or a large model fill it in, then run again with --grades.
+"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from duckwalk.commands.options import add_json, add_profile
+
+EXAMPLE = "duckwalk eval mind --profile zero2 --work eval-zero2"
+_DUCKS = ("templates", "untuned", "tuned", "guarded", "assistant")
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_profile(parser)
+    parser.add_argument(
+        "--duck", action="append", choices=_DUCKS, help="only this duck; `guarded` is the one that ships"
+    )
+    parser.add_argument("--set", choices=("held-out", "aside"), default="held-out", help="choose settings on `aside`")
+    parser.add_argument("--data", type=Path, metavar="DIR", help="also use socratic/ and bugs/ in this folder")
+    parser.add_argument(
+        "--baseline-every",
+        type=int,
+        choices=range(1, 100),
+        default=4,
+        metavar="N",
+        help="untuned, tuned and assistant answer one scenario in N (default: 4)",
+    )
+    parser.add_argument("--work", type=Path, metavar="DIR", help="keep answers here, and reuse those that are")
+    parser.add_argument("--grades", action="append", type=Path, default=[], metavar="FILE", help="more grades")
+    add_json(parser)
+
+
+def run(arguments: Namespace) -> None:
+    import sys
+    import tempfile
+
+    from duckwalk.json_lines import print_json
+    from duckwalk.settings.folders import Folders
+    from duckwalk_mind.evaluation.answers import collect
+    from duckwalk_mind.evaluation.cases import own_scenarios, public_scenarios
+    from duckwalk_mind.evaluation.ducks import Ducks
+    from duckwalk_mind.evaluation.grading import SHIPPED_GRADES, read_grades, sheet
+    from duckwalk_mind.evaluation.report import as_text, make_report
+    from duckwalk_models.engines.loading import Engines
+
+    engines = Engines.configured(Folders.from_environment(), arguments.profile)
+    grades = read_grades([SHIPPED_GRADES, *arguments.grades])
+    scenarios = own_scenarios(arguments.set) + (public_scenarios(arguments.data) if arguments.data else [])
+    with tempfile.TemporaryDirectory() as scratch:
+        work = arguments.work or Path(scratch)
+        work.mkdir(parents=True, exist_ok=True)
+        kept = work / f"answers-{engines.profile.name}.jsonl"
+        answers = collect(Ducks(engines), arguments.duck or _DUCKS, scenarios, arguments.baseline_every, kept)
+        (work / "sheet.md").write_text(ungraded := sheet(scenarios, answers, grades), encoding="utf-8")
+    report = make_report(scenarios, answers, grades)
+    if arguments.json:
+        print_json(report)
+    else:
+        print(as_text(report))
+    if ungraded:
+        where = f"They are in {work / 'sheet.md'}." if arguments.work else "Use --work to get a sheet of them."
+        print(f"Some answers have no grade. {where}", file=sys.stderr)

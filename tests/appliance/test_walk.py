@@ -1,0 +1,80 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from duckwalk.settings.config import WalkConfig
+from duckwalk_appliance.duck import Duck
+from duckwalk_appliance.walk import ABANDONED_S, TABLE, Action, Event, Phase, WalkState, diagram, due, step
+from tests.support.world import ROOT
+
+CONFIG = WalkConfig()
+TALKING = [Event.PRESSED, Event.WALKING, Event.REPLIED, Event.SPOKEN]
+
+
+def after(events, config=CONFIG, state=None, now_s=0):
+    state, done = state or WalkState(), []
+    for event in events:
+        state, actions = step(state, event, now_s, config)
+        done += actions
+    return state, done
+
+
+def test_the_duck_keeps_quiet_until_you_walk_and_gives_up_after_ten_minutes():
+    state, actions = after([Event.PRESSED])
+    assert not {Action.OPEN_MIC, Action.THINK} & set(actions)
+    assert [due(state, now_s, CONFIG, False) for now_s in (599, 600)] == [None, Event.NEVER_LEFT]
+
+
+@pytest.mark.parametrize(
+    ("events", "config"),
+    [
+        ([Event.PRESSED], WalkConfig(wait_for_walking=False)),
+        ([Event.HELD], CONFIG),
+        ([Event.PRESSED, Event.HELD], CONFIG),
+    ],
+)
+def test_a_setting_or_a_hold_skips_the_wait(events, config):
+    assert after(events, config)[0].phase == Phase.THINKING
+
+
+def test_wrapping_up_is_offered_once_after_thirty_minutes_and_never_in_mid_turn():
+    state, _ = after(TALKING)
+    assert [due(state, 1799, CONFIG, False), due(state, 1800, CONFIG, True)] == [None, None]
+    assert due(state, 1800, CONFIG, False) == Event.TIME_UP
+    state, _ = after([Event.TIME_UP, Event.SPOKEN], state=state, now_s=1800)
+    assert due(state, 2400, CONFIG, False) is None
+    assert due(state, 1800 + ABANDONED_S, CONFIG, False) == Event.OVERDUE
+
+
+def test_a_press_hushes_a_speaking_duck_and_ends_a_walk_otherwise():
+    assert after([*TALKING[:-1], Event.PRESSED])[0].phase == Phase.LISTENING
+    assert after([*TALKING, Event.PRESSED])[0].phase == Phase.CLOSING
+
+
+@given(st.data())
+def test_in_any_order_of_events_a_walk_is_filed_once_and_the_mic_is_open_only_on_it(data):
+    state, is_open, mic, talked = WalkState(), False, False, False
+    for now_s in range(40):
+        possible = [event for phase, event in TABLE if phase == state.phase]
+        event = data.draw(st.sampled_from(possible) | st.sampled_from(list(Event)))
+        resumes = state.phase == Phase.IDLE and event.startswith("resumed")
+        state, actions = step(state, event, now_s, CONFIG)
+        if resumes:
+            is_open, talked = True, event != Event.RESUMED_WAITING
+        for action in actions:
+            assert is_open or action in (Action.BUZZ, Action.BEGIN, Action.SPEAK_BRIEF, Action.HUSH)
+            assert not (action == Action.BEGIN and is_open)
+            assert not (action == Action.ABANDON and talked), "what was said would be lost"
+            is_open = action == Action.BEGIN or (is_open and action not in (Action.FILE_WALK, Action.ABANDON))
+            talked = is_open and (talked or action == Action.SET_OFF)
+            mic = action == Action.OPEN_MIC or (mic and action != Action.CLOSE_MIC)
+        assert mic == (state.phase in (Phase.THINKING, Phase.SPEAKING, Phase.LISTENING))
+        assert is_open == (state.phase not in (Phase.IDLE, Phase.BRIEFING))
+
+
+def test_the_runner_knows_every_action():
+    assert [action for action in Action if not hasattr(Duck, f"_{action}")] == []
+
+
+def test_the_diagram_in_the_docs_is_the_table():
+    assert diagram() in (ROOT / "docs" / "architecture.md").read_text()

@@ -1,0 +1,45 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from duckwalk.settings.folders import Folders
+from duckwalk_mind.mind import Mind
+from duckwalk_models.engines.loading import Engines
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test sees the user's own config or walks."""
+    folder = tmp_path / "home"
+    folder.mkdir()
+    monkeypatch.setenv("DUCKWALK_HOME", str(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def engines(tmp_path_factory):
+    empty = tmp_path_factory.mktemp("config")
+    return Engines.configured(Folders(empty, empty, Folders.from_environment().models), "zero2")
+
+
+@pytest.fixture(scope="session")
+def tuned_mind(engines):
+    return Mind(engines.language())
+
+
+@pytest.fixture(scope="session")
+def plain_mind():
+    return Mind(None)
+
+
+@pytest.fixture(scope="session")
+def walker(engines):
+    """Turns text into a sound in the walker's voice."""
+    return engines.voice("walker-voice").speak

@@ -1,0 +1,92 @@
+"""`duckwalk talk` on a virtual sound card: PulseAudio's null sinks, reached through ALSA as real hardware would be."""
+
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from duckwalk.sound import HEARING_HZ
+from duckwalk_appliance.listening.turns import hear_turns
+from duckwalk_firmware.sound_files import write_file
+from duckwalk_lab.demo.shop import Shop
+from duckwalk_lab.program import command_line
+from tests.support.world import duckwalk, printed, program, until
+
+SINK = "module-null-sink sink_name={} rate=48000 channels=2 norewinds=1"
+
+
+@pytest.fixture
+def card():
+    """The environment of a machine whose default mic hears the sink `mouth`, and whose speaker is the sink `room`."""
+    with tempfile.TemporaryDirectory() as name:  # pytest's own folders are too long for a socket's name
+        folder = Path(name)
+        (folder / ".asoundrc").write_text("pcm.!default { type pulse }\nctl.!default { type pulse }\n")
+        settings = os.environ | {
+            "HOME": name,
+            "XDG_RUNTIME_DIR": name,
+            "PULSE_SERVER": f"unix:{folder / 'socket'}",
+            "PULSE_SOURCE": "mouth.monitor",
+            "PULSE_SINK": "room",
+            "DBUS_SESSION_BUS_ADDRESS": f"unix:path={folder / 'none'}",
+        }
+        modules = [
+            SINK.format("mouth"),
+            SINK.format("room"),
+            f"module-native-protocol-unix auth-anonymous=1 socket={folder / 'socket'}",
+        ]
+        command = [program("pulseaudio"), "-n", "--exit-idle-time=-1", "--realtime=no", "--high-priority=no"]
+        daemon = subprocess.Popen(
+            [*command, *(f"--load={module}" for module in modules)], env=settings, stderr=subprocess.DEVNULL
+        )
+        try:
+            until((folder / "socket").exists)
+            yield settings
+        finally:
+            daemon.terminate()
+            daemon.wait()
+
+
+def test_talk_holds_a_conversation_through_the_sound_card(card, engines, walker, tmp_path, home):
+    shop = Shop(tmp_path / "shop")
+    shop.run_tests(home)
+    write_file(tmp_path / "line.wav", walker("I will print the total before the report runs."))
+    room, screen = tmp_path / "room.raw", tmp_path / "screen"
+    record = [
+        "parec",
+        "--device=room.monitor",
+        "--format=float32le",
+        "--rate=16000",
+        "--channels=1",
+        "--latency-msec=50",
+    ]
+    settings = card | {"DUCKWALK_MODELS": str(engines.folders.models)}
+
+    def questions_heard():
+        sound = np.fromfile(room, np.float32)
+        loud = np.flatnonzero(np.abs(sound) > 0.02)
+        return int((np.diff([*loud, len(sound)]) > 1.5 * HEARING_HZ).sum())
+
+    with room.open("wb") as raw, screen.open("wb") as shown:
+        recorder = subprocess.Popen(record, env=card, stdout=raw)
+        command = command_line("talk", "--profile", "zero2")
+        talk = subprocess.Popen(
+            command, cwd=shop.folder, env=settings, stdin=subprocess.PIPE, stdout=shown, stderr=shown
+        )
+        try:
+            until(lambda: questions_heard() == 1)
+            subprocess.run(["paplay", "--device=mouth", tmp_path / "line.wav"], env=card, check=True)
+            until(lambda: questions_heard() == 2)
+            talk.communicate(b"\n", timeout=60)
+        finally:
+            talk.kill()
+            recorder.terminate()
+    assert talk.returncode == 0, screen.read_text()
+    assert "Try first:" in screen.read_text()
+    (walk,) = printed(duckwalk("brief", "--json"))
+    assert "2 != 3" in walk["breadcrumb"]["error"]
+    assert "total" in walk["next_step"]
+    aloud = " ".join(turn.text for turn in hear_turns([np.fromfile(room, np.float32)], engines.hearing().transcribe))
+    assert "print the total" in aloud.lower()
