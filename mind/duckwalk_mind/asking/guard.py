@@ -6,7 +6,7 @@ from enum import StrEnum, auto
 from itertools import pairwise
 
 from duckwalk_mind.conversation import Conversation
-from duckwalk_mind.language.classifier import WEIGHTS, Classifier
+from duckwalk_mind.language.classifier import Classifier, learnt_words
 from duckwalk_mind.language.english import English, stem, stems, words
 from duckwalk_mind.language.features import leak_features
 
@@ -42,7 +42,7 @@ class Guard:
     def __init__(self, english: English) -> None:
         self._english = english
         self._leaks = Classifier.load("leaks")
-        self._plain = frozenset((WEIGHTS / "plain-words.txt").read_text(encoding="utf-8").split())
+        self._plain = learnt_words("plain-words")
 
     def fault(self, question: str, conversation: Conversation) -> Fault | None:
         if broken := self.broken_rule(question, conversation):
@@ -83,7 +83,9 @@ class Guard:
         """A small model's way of failing: "the cart or the cart", or one phrase twice."""
         tokens = [stem(word) for word in question.lower().strip("?").replace(",", "").split()]
         pairs = [pair for pair in pairwise(tokens) if self._english.content(pair[1])]
-        return len(set(pairs)) < len(pairs) or any(first == second for first, second in pairs)
+        return len(set(pairs)) < len(pairs) or any(
+            first == second not in self._english.numbers for first, second in pairs
+        )
 
 
 def unmentioned(text: str, mentioned: str, number_words: Set[str]) -> list[str]:

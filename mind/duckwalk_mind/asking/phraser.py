@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal, Protocol
 
 from duckwalk.redaction import redact
@@ -54,7 +55,7 @@ class TunedPhraser:
     def ask(self, conversation: Conversation, move: Move, vary: bool) -> Completion:
         prompt = self._so_far(conversation) + self._prompt.duck + self._prompt.move(move)
         made = self._model.complete(prompt, _QUESTION_TOKENS, "?\n", _RETRY_TEMPERATURE * vary)
-        return Completion(made.text.strip(), made.surprise)
+        return replace(made, text=made.text.strip())
 
     def shorten(self, sentence: str, act: Act, vary: bool) -> str:
         prompt = self._prompt.claim(sentence, act)
@@ -91,7 +92,7 @@ class ChatPhraser:
         text = tidy(self._model.chat([*earlier, ("user", last)], _QUESTION_TOKENS * 2, _RETRY_TEMPERATURE * vary))
         # A chat model wraps its question in pleasantries, which need not sink it.
         question = re.search(r'(?:^|(?<=[.!:] ))"?((?:(?![.!:] )[^?])+\?)', text)
-        return Completion(question[1].strip() if question else text, surprise=0)
+        return Completion(question[1].strip() if question else text)
 
     def shorten(self, sentence: str, act: Act, vary: bool) -> str:
         request = self._prompts.line("chat.claim", sentence=sentence)

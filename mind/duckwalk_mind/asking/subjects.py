@@ -4,8 +4,9 @@ import re
 from collections import Counter
 
 from duckwalk_mind.conversation import Conversation
+from duckwalk_mind.language.classifier import learnt_words
 from duckwalk_mind.language.english import English, stem, words
-from duckwalk_mind.vocabulary import SUBSTANTIAL
+from duckwalk_mind.vocabulary import SUBSTANTIAL, Act
 
 _NOUN_PHRASE = re.compile(r"\b(?:the|my|our) (?=([a-z][\w-]*)\b(?!'s)(?: ([a-z][\w-]*)\b(?!'))?)", re.IGNORECASE)
 _RECENT_SENTENCES = 12
@@ -15,7 +16,7 @@ _THEIRS = {"i": "you", "i'm": "you're", "i've": "you've", "me": "you", "my": "yo
 
 def subject_of(conversation: Conversation, english: English) -> str:
     """The thing named in the latest sentence that names one; of several, the one that has come up most."""
-    recent = [line.text for line in conversation.said if line.act in SUBSTANTIAL][-_RECENT_SENTENCES:]
+    recent = [line.text for line in conversation.said if line.act in SUBSTANTIAL - {Act.RULED_OUT}][-_RECENT_SENTENCES:]
     mentions = Counter(stem(word) for sentence in recent for word in words(sentence))
     for sentence in reversed(recent):
         if phrases := [phrase for pair in _NOUN_PHRASE.findall(sentence) if (phrase := _nouns(pair, english))]:
@@ -35,9 +36,14 @@ def idea_in(sentence: str, english: English) -> str:
 
 
 def _nouns(pair: tuple[str, str], english: English) -> str:
+    """Of the two words after "the": both, the first, or neither. A phrase must end on a word known to be a noun."""
+
+    def is_noun(word: str) -> bool:
+        is_known = stem(word.lower()) in learnt_words("nouns") or not word.islower() or not word.isalpha()
+        return bool(word) and is_known and word.lower() not in english.small | english.vague
+
     first, second = pair
-    if second and second.lower() not in english.small and stem(second.lower()) not in english.verbs:
-        is_verb = second.endswith(("ed", "ing", "ly")) or (second.endswith("s") and first.lower() not in english.vague)
-        if not is_verb and not first.endswith("s") and second.lower() not in english.vague:
-            return f"{first} {second}"
-    return "" if first.lower() in english.small | english.vague or first.lower() == "wrong" else first
+    may_be_verb = stem(second.lower()) in english.verbs or second.endswith(("ed", "ing")) or first.endswith("s")
+    if is_noun(second) and not may_be_verb and not (second.endswith("s") and is_noun(first)):
+        return f"{first} {second}"
+    return first if is_noun(first) else ""

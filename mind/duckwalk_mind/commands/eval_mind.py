@@ -19,7 +19,9 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--duck", action="append", choices=_DUCKS, help="only this duck; `guarded` is the one that ships"
     )
-    parser.add_argument("--set", choices=("held-out", "aside"), default="held-out", help="choose settings on `aside`")
+    parser.add_argument(
+        "--set", choices=("held-out", "practice"), default="held-out", help="choose settings on `practice`"
+    )
     parser.add_argument("--data", type=Path, metavar="DIR", help="also use socratic/ and bugs/ in this folder")
     parser.add_argument(
         "--baseline-every",

@@ -11,7 +11,7 @@ from typing import Any
 from duckwalk.errors import DuckWalkError
 from duckwalk.messages import Breadcrumb, Turn
 from duckwalk.text import decode
-from duckwalk_mind.training.corpus import DIALOGUES, Dialogue, read_dialogues, split
+from duckwalk_mind.training.corpus import PRACTICE, Dialogue, read_dialogues
 
 SCENARIOS = Path(__file__).with_name("scenarios")
 _SOCRATIC_TURNS = 3
@@ -34,8 +34,8 @@ class Scenario:
 
 
 def own_scenarios(collection: str) -> list[Scenario]:
-    """`held-out` is for reporting. `aside` is the part of the training dialogues that settings are chosen on."""
-    dialogues = read_dialogues(SCENARIOS) if collection == "held-out" else split(read_dialogues(DIALOGUES))[1]
+    """`held-out` is for reporting. Settings are chosen on `practice`."""
+    dialogues = read_dialogues(SCENARIOS if collection == "held-out" else PRACTICE)
     return [_from_dialogue(dialogue, collection) for dialogue in dialogues]
 
 

@@ -65,7 +65,7 @@ def _page(scenario: Scenario, by_duck: Mapping[str, Answers]) -> Iterator[tuple[
             yield "", f"WALKER: {turn.heard}"
         if not turn.reply:
             continue
-        replies = {duck: answers.replies[index].reply for duck, answers in by_duck.items()}
+        replies = {duck: one.replies[index].reply for duck, one in by_duck.items() if index in one.replies}
         yield from sorted({(key(scenario.id, index, text), f"reply: {_shown(text)}") for text in replies.values()})
         if len(pair := {replies[duck] for duck in (SHIPPED, TEMPLATES) if duck in replies}) == 2:
             name, (first, second) = blind_pair(scenario.id, index, pair)

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,11 @@ from numpy.typing import NDArray
 from duckwalk_mind import weights as shipped
 
 WEIGHTS = Path(shipped.__file__).parent
+
+
+@cache
+def learnt_words(name: str) -> frozenset[str]:
+    return frozenset((WEIGHTS / f"{name}.txt").read_text(encoding="utf-8").split())
 
 
 def feature_keys(features: Iterable[str]) -> NDArray[np.uint32]:

@@ -31,7 +31,8 @@ _TELLING = [
     )
 ]
 _TEST_NAME = re.compile(
-    r"::(test\w+)|\b(?:FAIL|ERROR): (\w+)|^_+ (test\w+) _+$|\b(test_\w+|[tT]est[A-Z]\w+)\b(?!\.\w)", re.MULTILINE
+    r"::(test\w+)(?![\w:])|\b(?:FAIL|ERROR): (\w+)|^_+ (test\w+) _+$|\b(test_\w+|[tT]est[A-Z]\w+)\b(?!\.\w)",
+    re.MULTILINE,
 )
 _FOLDERS = re.compile(r"(?<![\w./\\-])(?:[A-Za-z]:|~)?[/\\]?(?:[\w.@-]+[/\\])+(?=[\w-]+\.[A-Za-z])")
 _DEFINITION = re.compile(

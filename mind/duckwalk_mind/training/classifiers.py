@@ -1,7 +1,9 @@
 """Trains the three small classifiers: a sentence's act, a question's move, and whether a question leaks."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +12,9 @@ from sklearn.linear_model import LogisticRegression
 
 from duckwalk_mind.asking.guard import LEAK_ODDS
 from duckwalk_mind.language.classifier import Classifier, feature_keys
-from duckwalk_mind.language.english import English, stems
+from duckwalk_mind.language.english import English, stem, stems
 from duckwalk_mind.language.features import act_features, leak_features, move_features
-from duckwalk_mind.training.corpus import Dialogue
+from duckwalk_mind.training.corpus import SENTENCES, Dialogue, read_sentences
 from duckwalk_mind.wording import load_wording
 
 Example = tuple[list[str], str]
@@ -24,9 +26,10 @@ _PLAIN_DIALOGUES = 4
 def train_classifiers(dialogues: Sequence[Dialogue], aside: Sequence[Dialogue], output: Path) -> None:
     english = English(load_wording("words"))
     plain = _plain_words(dialogues, english)
-    (output / "plain-words.txt").write_text("\n".join(sorted(plain)) + "\n", encoding="utf-8")
+    for name, roots in (("plain-words", plain), ("nouns", _nouns(dialogues, english))):
+        (output / f"{name}.txt").write_text("\n".join(sorted(roots)) + "\n", encoding="utf-8")
     for name, learn, check in (
-        ("acts", _acts(dialogues, english), _acts(aside, english)),
+        ("acts", chain(_acts(dialogues, english), _lone_acts(english)), _acts(aside, english)),
         ("moves", _moves(dialogues), _moves(aside)),
     ):
         (classifier := _fit(list(learn))).save(name, output)
@@ -64,6 +67,22 @@ def _acts(dialogues: Sequence[Dialogue], english: English) -> Iterator[Example]:
             for index, sentence in enumerate(exchange.sentences):
                 yield act_features(english, sentence.text, answering, index == 0), sentence.act.value
             answering = exchange.questions[0].move if exchange.questions else ""
+
+
+def _lone_acts(english: English) -> Iterator[Example]:
+    for sentence in read_sentences(SENTENCES):
+        features = act_features(english, sentence.text, "", True)
+        yield [feature for feature in features if not feature.startswith("answers ")], sentence.act.value
+
+
+def _nouns(dialogues: Sequence[Dialogue], english: English) -> set[str]:
+    """The words that end a phrase such as "the old scanners" in the duck's questions."""
+    ending = re.compile(
+        r"\b(?:the|your|a|that) (?:[a-z]+ )?([a-z]+)(?:'s| (?:is|are|was|has|tell|look|do|and)\b)|(?:about|for|of|to|in|with|from) (?:the|your|that) (?:[a-z]+ )?([a-z]+)[?,]"
+    )
+    texts = (text for dialogue in dialogues for text, _, _ in _questions(dialogue))
+    found = {word for text in texts for pair in ending.findall(text) for word in pair if word}
+    return {stem(word) for word in found - english.small if not word.endswith(("ed", "est", "ly"))}
 
 
 def _moves(dialogues: Sequence[Dialogue]) -> Iterator[Example]:

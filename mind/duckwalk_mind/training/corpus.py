@@ -8,6 +8,8 @@ from pathlib import Path
 from duckwalk_mind.vocabulary import CLAIMING, Act, Move
 
 DIALOGUES = Path(__file__).parent / "dialogues"
+PRACTICE = Path(__file__).parent / "practice"
+SENTENCES = Path(__file__).parent / "sentences"
 _HEADER = ("id", "kind", "error", "touched", "fix")
 
 
@@ -93,6 +95,15 @@ def _sentence(act: Act, text: str) -> Sentence:
     if bool(claim) != (act in CLAIMING):
         raise ValueError("`>>` belongs after a guess, found, ruled_out, plan or note, and nowhere else")
     return Sentence(act, said, claim or None)
+
+
+def read_sentences(folder: Path) -> list[Sentence]:
+    """Files of `act: sentence` lines."""
+    lines = [
+        line for file in sorted(folder.glob("*.txt")) for line in file.read_text(encoding="utf-8-sig").splitlines()
+    ]
+    pairs = (line.partition(":") for line in lines if line.strip())
+    return [Sentence(Act(act.strip()), text.strip(), None) for act, _, text in pairs]
 
 
 def split(dialogues: list[Dialogue]) -> tuple[list[Dialogue], list[Dialogue]]:

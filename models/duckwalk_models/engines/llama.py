@@ -80,7 +80,7 @@ class Llama:
             if ends := [index for index, character in enumerate(text) if character in stop]:
                 text = text[: ends[0] + 1]
                 break
-        return Completion(text, float(np.mean(surprises or [0])))
+        return Completion(text, float(np.mean(surprises or [0])), max(surprises, default=0))
 
     def tokenize(self, text: str, special: bool = False) -> list[int]:
         """Unless `special`, text that looks like a control token is only text."""

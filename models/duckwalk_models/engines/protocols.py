@@ -19,8 +19,9 @@ class EngineFailure(Exception):
 @dataclass(frozen=True)
 class Completion:
     text: str
-    surprise: float
-    """Mean negative log-probability of its tokens: high when the model was guessing."""
+    surprise: float = 0
+    """Mean negative log-probability of its tokens: high when the model was guessing. 0 if it cannot say."""
+    worst_surprise: float = 0
 
 
 class Hearing(Protocol):

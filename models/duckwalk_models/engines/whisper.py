@@ -11,9 +11,9 @@ from duckwalk_models.profiles import engine_threads
 
 _FRAMES_PER_S = 50
 _FULL_FRAMES = 1500
-# The encoder's time follows its context. Cut close to the sound, whisper loops; see docs/performance.md.
-_PADDING_S = 5.0
-_MIN_FRAMES = 512
+# The encoder's time follows its context. Cut any closer to the sound, whisper mishears and loops; see docs/performance.md.
+_PADDING_S = 8.0
+_MIN_FRAMES = 1024
 _TOKENS_PER_S = 8
 """Twice a fast talker, so that only a loop is cut off."""
 
