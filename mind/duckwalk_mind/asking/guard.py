@@ -22,6 +22,7 @@ _OPEN_QUESTION = re.compile(
     r"|^(?:can|could) you (?:tell|describe|explain|walk|talk)\b",
     re.IGNORECASE,
 )
+_POLITE = re.compile(r"^(?:can|could) you (?:tell me|describe|explain|(?:walk|talk) me through) ", re.IGNORECASE)
 _NAME = re.compile(r"\w*[\d_]\w*(?:\.\w+)*|\w+(?:\.\w+)+|\b[a-z]+[A-Z]\w*|(?<= )(?!I\b)[A-Z]\w*")
 _UNITS = "zero one two three four five six seven eight nine ten eleven twelve"
 
@@ -47,7 +48,10 @@ class Guard:
     def fault(self, question: str, conversation: Conversation) -> Fault | None:
         if broken := self.broken_rule(question, conversation):
             return broken
-        features = leak_features(self._english, question, stems(conversation.mentioned), self._plain)
+        # The classifier knows "can you" only from leaks, so a polite request is judged as the question inside it.
+        features = leak_features(
+            self._english, _POLITE.sub("What is ", question), stems(conversation.mentioned), self._plain
+        )
         return Fault.LEAK if self._leaks.odds(features)["leak"] >= LEAK_ODDS else None
 
     def broken_rule(self, question: str, conversation: Conversation) -> Fault | None:

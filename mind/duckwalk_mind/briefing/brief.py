@@ -43,7 +43,7 @@ def write_brief(conversation: Conversation, english: English, wording: Wording, 
         if len(_text(longer, wording).split()) <= MAX_WORDS:
             chosen = longer
             sources.add(source)
-    chosen.sort(key=lambda pair: (_ORDER.index(_section(pair[1])), statements.index(pair[0])))
+    chosen.sort(key=lambda pair: (_ORDER.index(_section(pair[1])), pair[0].act != Act.FOUND, statements.index(pair[0])))
     claims = tuple(claim for _, claim in chosen)
     return Brief(
         text=_text(chosen, wording),
@@ -57,14 +57,12 @@ def _by_importance(statements: list[Statement], english: English) -> list[Statem
     def latest(*acts: Act) -> list[Statement]:
         return [statement for statement in reversed(statements) if statement.act in acts]
 
-    found, guesses = latest(Act.FOUND), latest(Act.GUESS)[:1]
-    if found and guesses and statements.index(found[0]) > statements.index(guesses[0]):
-        guesses = []
-    ruled_out = latest(Act.RULED_OUT)
-    beliefs = [*found[:1], *guesses, *ruled_out[:1], *latest(Act.NOTE), *ruled_out[1:], *found[1:]]
-    # With nothing concluded, the last things said are what gives the walker their place back.
-    said = [] if beliefs else [statement for statement in reversed(statements) if statement.act not in CLAIMING][:2]
-    return [*_next_steps(latest(Act.PLAN)[::-1], english), *beliefs, *said]
+    found, ruled_out = latest(Act.FOUND), latest(Act.RULED_OUT)
+    claims = _next_steps(latest(Act.PLAN)[::-1], english) + latest(Act.NOTE)
+    claims += [*found[:1], *latest(Act.GUESS)[:1], *ruled_out[:1], *found[1:2], *ruled_out[1:]]
+    # With little concluded, the last things said are what gives the walker their place back.
+    said = [one for one in reversed(statements) if one.act not in CLAIMING and len(english.content(one.quote)) > 1]
+    return claims + said[: max(0, 2 - len(claims))]
 
 
 def _next_steps(plans: list[Statement], english: English) -> list[Statement]:

@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from duckwalk_mind.language.clues import Clues
 from duckwalk_mind.language.english import English, words
 
+_MAX_WORDS = 7
 _LIKENESS = 0.8
 _SAME_SOUND = (
     ("ph", "f"),
@@ -31,7 +32,7 @@ class Mender:
             if meant in self._written and pieces[index].lower() not in self._written and len(meant) > 2:
                 pieces[index] = meant
         for index in range(1, len(pieces), 2):
-            for end in range(min(index + 12, len(pieces) - 1), index + 1, -2):
+            for end in range(min(index + 2 * _MAX_WORDS - 1, len(pieces) - 1), index + 1, -2):
                 if all(gap in (" ", "-") for gap in pieces[index + 1 : end - 1 : 2]) and (
                     name := self._name(pieces[index:end:2])
                 ):

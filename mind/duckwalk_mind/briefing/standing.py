@@ -1,36 +1,33 @@
-"""Which of the walker's sentences still stand at the end of the walk. A correction replaces what it corrects."""
+"""Which of the walker's sentences still stand at the end of the walk. A correction replaces what it corrects.
+
+Where it is unclear whether something was taken back, it goes: a lost claim does less harm than a dead one.
+"""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 from duckwalk_mind.conversation import Asked, Conversation, Said
 from duckwalk_mind.language.english import English, words
 from duckwalk_mind.vocabulary import CLAIMING, SUBSTANTIAL, Act, Move
 
-_PHRASE = r"((?:the |a |my )?[\w.-]*\w(?: \w+)??)"
+_PHRASE = r"(?:the |a |my )?(?P<%s>[\w.-]*\w(?: \w+){0,2}?)"
+_WRONG, _RIGHT = _PHRASE % "wrong", _PHRASE % "right"
 _SWAPS = (
-    (
-        re.compile(
-            rf"\bnot {_PHRASE}[,;.] (?:sorry, )?(?:i mean[t]?,? |i said |but |it's )?{_PHRASE}(?:[,.!]|$)",
-            re.IGNORECASE,
-        ),
-        1,
-        2,
-    ),
-    (
-        re.compile(
-            rf"(?:\bi mean[t]?,?|\bi said|\bmake that|\bsorry,|\bno,) {_PHRASE},? not {_PHRASE}(?:[,.!]|$)",
-            re.IGNORECASE,
-        ),
-        2,
-        1,
+    re.compile(rf"\bnot {_WRONG}[,;.] (?:sorry, )?(?:i mean[t]?,? |i said |but )?{_RIGHT}(?:[,.!]|$)", re.IGNORECASE),
+    re.compile(
+        rf"(?:\bi mean[t]?,?|\bi said|\bmake that|\bsorry,|\bno,|^) ?{_RIGHT},? not {_WRONG}(?:[,.!]|$)", re.IGNORECASE
     ),
 )
+# "… the reader, no wait, the writer": a bare phrase or number stands in for the one that the last sentence ended on.
+_LAST = r"(?:(?:the|a|my) (\w+(?: \w+)?)|(\d[\d.]*\b)(?: \w+)?)\W*$"
+_STAND_IN = re.compile(rf"(?:sorry, )?(?:i mean[t]?,? )?{_LAST}", re.IGNORECASE)
+_CORRECTING = re.compile(r"\bi (?:meant|mean|said)\b|\bsorry\b|^(?:no|well|actually), |^not ", re.IGNORECASE)
+_PAST = re.compile(r"\b(?:i|we) (?:\w+ )?(?:\w+ed|had|did|was|ran|put|saw)\b|\b(?:i|we)'(?:ve|d have)\b", re.IGNORECASE)
 _BELIEFS = (Act.GUESS, Act.FOUND, Act.RULED_OUT)
 _LOOK_BACK = 60
-_WITHDRAWING = frozenset(
-    words("scratch scrap forget ignore cancel take wait wrong hang hold mind sorry idea theory earlier")
-)
+_SWAP_LOOK_BACK = 6
 
 
 @dataclass(frozen=True)
@@ -44,79 +41,116 @@ class Statement:
 
 
 def standing_statements(conversation: Conversation, english: English) -> list[Statement]:
-    statements: list[Statement] = []
-    previous: Statement | None = None
+    ledger = _Ledger(english)
     awaiting_plan = False
-    for line in conversation.lines:
+    pairs = zip_longest(conversation.lines, conversation.lines[1:])
+    for line, following in pairs:
         if isinstance(line, Asked):
             awaiting_plan = line.move == Move.FIRST_STEP
-            continue
-        if _swap_words(statements, line):
-            continue
-        if line.act in (Act.RETRACT, Act.MISHEARD) or (line.act == Act.RULED_OUT and not english.content(line.text)):
-            _withdraw(statements, previous, line, english)
-        elif line.act in SUBSTANTIAL and english.bare(line.text).strip(".,!?"):
-            previous = Statement(_act(line, awaiting_plan, english), line.text, line.turn)
-            awaiting_plan = False
-            statements[-_LOOK_BACK:] = [
-                old for old in statements[-_LOOK_BACK:] if not _overturns(previous, old, english)
+        elif line.act in (Act.RETRACT, Act.MISHEARD) and isinstance(following, Said) and ledger.swap(following, True):
+            next(pairs)
+        elif not ledger.swap(line, line.act in (Act.RETRACT, Act.MISHEARD) or bool(_CORRECTING.search(line.text))):
+            ledger.take(line, awaiting_plan)
+            awaiting_plan = awaiting_plan and line.act not in SUBSTANTIAL
+    return ledger.settled + ledger.recent
+
+
+class _Ledger:
+    def __init__(self, english: English) -> None:
+        self.settled: list[Statement] = []
+        """Too far back to be corrected, which keeps a long walk's cost linear."""
+        self.recent: list[Statement] = []
+        self._english = english
+        self._previous: Statement | None = None
+
+    def take(self, line: Said, awaiting_plan: bool) -> None:
+        english = self._english
+        is_bare_denial = line.act == Act.RULED_OUT and not self._about(line.text)
+        takes_back = bool(english.retraction.search(line.text)) and line.act not in (Act.ASIDE, Act.BEG, Act.NOTE)
+        if line.act in (Act.RETRACT, Act.MISHEARD) or is_bare_denial or takes_back:
+            self._withdraw(line)
+            if line.act not in (Act.PLAN, Act.FOUND, Act.GUESS):
+                return
+        if line.act in SUBSTANTIAL and english.bare(line.text).strip(".,!?"):
+            new = self._previous = Statement(self._act(line, awaiting_plan), line.text, line.turn)
+            self.recent = [*(old for old in self.recent if not self._overturns(new, old)), new]
+            self.settled += self.recent[:-_LOOK_BACK]
+            del self.recent[:-_LOOK_BACK]
+
+    def swap(self, line: Said, corrects: bool) -> bool:
+        """Applies "sorry, not the reader, the writer" where the reader was last named. False if it is no such line."""
+        for wrong, right in self._swaps(line.text) if corrects else ():
+            found = [
+                old for old in self.recent[-_SWAP_LOOK_BACK:] if re.search(rf"(?i)\b{re.escape(wrong)}\b", old.quote)
             ]
-            statements.append(previous)
-    return statements
-
-
-def _act(line: Said, awaiting_plan: bool, english: English) -> Act:
-    refusal = english.refusal.search(line.text)
-    if line.act == Act.PLAN and refusal and not english.intent.search(line.text, refusal.end()):
-        return Act.RULED_OUT
-    answers_with_plan = awaiting_plan and line.act in (Act.CONTEXT, Act.TRIED, Act.GUESS, Act.OPTION, Act.CHANGED)
-    return Act.PLAN if answers_with_plan and not english.negation.search(line.text) else line.act
-
-
-def _swap_words(statements: list[Statement], line: Said) -> bool:
-    """ "Sorry, not the reader, the writer" changes the word where it was last said."""
-    corrects = line.act in (Act.RETRACT, Act.MISHEARD) or re.search(
-        r"\bi (?:meant|mean|said)\b|\bsorry\b", line.text, re.IGNORECASE
-    )
-    for pattern, wrong, right in _SWAPS if corrects else ():
-        if match := pattern.search(line.text):
-            old, new = (re.sub(r"(?i)^(?:the|a|my) ", "", match[group]) for group in (wrong, right))
-            recent = range(max(0, len(statements) - 6), len(statements))
-            hits = [index for index in recent if re.search(rf"(?i)\b{re.escape(old)}\b", statements[index].quote)]
-            for index in hits:
-                if statements[index].turn == statements[hits[-1]].turn:
-                    statements[index] = replace(statements[index], correction=line.text, swap=(old, new))
-            if hits:
+            is_clause = next(iter(words(right)), "it") in self._english.small - {"before", "after", "up", "down", "one"}
+            if found and not is_clause:
+                swapped = {
+                    old: replace(old, correction=line.text, swap=(wrong, right))
+                    for old in found
+                    if old.turn == found[-1].turn
+                }
+                self.recent = [swapped.get(old, old) for old in self.recent]
+                self._previous = swapped[found[-1]]
                 return True
-    return False
+        return False
 
+    def _swaps(self, text: str) -> Iterator[tuple[str, str]]:
+        for match in filter(None, (pattern.search(text) for pattern in _SWAPS)):
+            yield match["wrong"], match["right"]
+        new, old = _STAND_IN.match(text), self._previous and re.search(rf"(?i)\b{_LAST}", self._previous.quote)
+        if new and old and (group := new.lastindex) == old.lastindex and group:
+            yield old[group], new[group]
 
-def _withdraw(statements: list[Statement], previous: Statement | None, line: Said, english: English) -> None:
-    about = english.content(" ".join(word for word in words(line.text) if word not in _WITHDRAWING))
-    recent = statements[-_LOOK_BACK:]
-    named = [old for old in recent if old.act in CLAIMING and about & english.content(old.quote)]
-    if named:
-        gone = named[-1:]
-    elif previous is None:
-        gone = []
-    elif line.act == Act.MISHEARD:
-        gone = [old for old in recent if old.turn == previous.turn]
-    else:
-        # What is taken back is the last claim, even if its reasons came after it. Losing one beats keeping a dead one.
-        claims = [old for old in recent if old.act in CLAIMING and old.turn >= line.turn - 1]
-        is_gone_already = previous not in recent
-        gone = [] if is_gone_already else [previous] if previous.act in CLAIMING else claims[-1:] or [previous]
-    statements[-_LOOK_BACK:] = [old for old in recent if old not in gone]
+    def _act(self, line: Said, awaiting_plan: bool) -> Act:
+        english = self._english
+        refusal = english.refusal.search(line.text)
+        if line.act == Act.PLAN and refusal and refusal.start() <= len(line.text) - len(english.bare(line.text)):
+            return Act.PLAN if english.intent.search(line.text, refusal.end()) else Act.RULED_OUT
+        is_fragment = len(tokens := words(english.bare(line.text))) < 3 or tokens[:1] == ["not"]
+        if line.act in _BELIEFS and is_fragment and not awaiting_plan:
+            return Act.CONTEXT
+        may_be_plan = awaiting_plan and line.act in (Act.CONTEXT, Act.TRIED, Act.GUESS, Act.OPTION)
+        return (
+            Act.PLAN
+            if may_be_plan and not (english.negation.search(line.text) or _PAST.search(line.text))
+            else line.act
+        )
 
+    def _about(self, text: str) -> set[str]:
+        return self._english.content(self._english.retraction.sub(" ", self._english.bare(text)))
 
-def _overturns(new: Statement, old: Statement, english: English) -> bool:
-    ours, theirs = english.content(new.quote), english.content(old.quote)
-    shared = len(ours & theirs) / max(1, min(len(ours), len(theirs)))
-    if old.act == Act.PLAN:
-        return shared >= 0.5 and bool(english.refusal.search(new.quote))
-    if old.act == Act.GUESS and new.act in _BELIEFS:
-        return shared > 0
-    disagrees = bool(english.negation.search(new.quote)) != bool(english.negation.search(old.quote))
-    if old.act in _BELIEFS and new.act in _BELIEFS:
-        return shared >= (0.5 if disagrees else 0.8)
-    return disagrees and shared >= 0.75
+    def _withdraw(self, line: Said) -> None:
+        about, previous = self._about(line.text), self._previous
+        claims = [old for old in self.recent if old.act in CLAIMING]
+        lately = [old for old in claims if old.turn >= line.turn - 1]
+        if named := [old for old in claims if about & self._about(old.quote)]:
+            gone = [max(reversed(named), key=lambda old: len(about & self._about(old.quote)))]
+        elif previous is None or previous not in self.recent:
+            gone = []
+        elif line.act == Act.MISHEARD:
+            gone = [old for old in self.recent if old.turn == previous.turn]
+        else:
+            # It is the last claim that is taken back, even if its reasons came after it.
+            gone = [previous, *(old for old in lately[-1:] if old.turn == previous.turn or old.act == Act.GUESS)]
+        # A plan falls with the guess that led to it, and a guess with its plan.
+        turns = {old.turn for old in gone if old.act in (Act.PLAN, Act.GUESS) and old.turn < line.turn}
+        self.recent = [
+            old for old in self.recent if old not in gone and not (old.act == Act.GUESS and old.turn in turns)
+        ]
+
+    def _overturns(self, new: Statement, old: Statement) -> bool:
+        english = self._english
+        ours, theirs = english.content(new.quote), english.content(old.quote)
+        shared = len(ours & theirs) / max(1, min(len(ours), len(theirs)))
+        denies = bool(english.negation.search(new.quote))
+        disagrees = denies != bool(english.negation.search(old.quote))
+        if old.act == Act.PLAN:
+            return shared > 0 and bool(english.refusal.search(new.quote))
+        if old.act == Act.GUESS:
+            # The walker may rule it out in quite other words: "bad GPS", then "it's not the signal".
+            is_superseded = new.act == Act.FOUND or (new.act == Act.RULED_OUT and new.turn > old.turn)
+            return is_superseded or (shared > 0 and (new.act in _BELIEFS or (disagrees and new.turn > old.turn)))
+        if old.act in _BELIEFS and new.act in _BELIEFS:
+            return shared >= (0.5 if disagrees else 0.8)
+        return disagrees and shared >= 0.75

@@ -20,6 +20,13 @@ _CLAUSE_START = re.compile(
     r" (?=(?:and then|and so|so|anyway|and|but) (?:i|i'll|i'm|i've|we|it|it's|the|maybe|first|when|now|my)\b)",
     re.IGNORECASE,
 )
+_PLAN_CLAUSE = re.compile(
+    r"(?:, (?:and )?|,? (?=so ))(?=(?:so )?(?:i'll|i will|i'm going to|i'm gonna|i need to|i should)\b(?! (?:get|see|have|be)\b))",
+    re.IGNORECASE,
+)
+_LEANS_ON_THE_REST = re.compile(
+    r"\b(?:if|when|once|after|before|unless|until|first|then|maybe|i'll|soon|tomorrow|back)\b", re.IGNORECASE
+)
 _ENDING = re.compile(r"(?<=...)(?:ies|ied|ing|ed|es|ly|(?<!s)s|e|y)$")
 
 
@@ -71,12 +78,13 @@ class English:
         self.hedge = pattern("patterns.hedge")
         self.negation = pattern("patterns.negation")
         self.qualifier = pattern("patterns.qualifier")
+        self.retraction = pattern("patterns.retraction")
         self.refusal = pattern("patterns.refusal")
         self.afterwards = pattern("patterns.afterwards")
         self.idea = pattern("patterns.idea")
         self.yes = pattern("patterns.yes")
         self.instruction = pattern("patterns.instruction")
-        commands = (Act.AGAIN, Act.THINK, Act.STALL, Act.GOT_IT, Act.BEG, Act.MISHEARD, Act.NOTE, Act.RETRACT, Act.DONE)
+        commands = (Act.RETRACT, Act.AGAIN, Act.THINK, Act.STALL, Act.GOT_IT, Act.BEG, Act.MISHEARD, Act.NOTE, Act.DONE)
         opening = r"(?:(?:u[mh]+|hm+|oh|ah|ok|okay|so|well|sorry|no|wait|yeah|and|hey|duck|honestly|come on)\W+){0,4}?"
         self._commands = {act: pattern(f"commands.{act}", opening + r"(?:%s)\W*") for act in commands}
         self._turnabout = pattern("commands.retract", r"(?:^|(?<=[,;:—-] ))((?:%s)[,;:—-]+) ")
@@ -101,7 +109,15 @@ class English:
         return re.sub(r" +(?=[ ,.!?])", "", text).strip()
 
 
-def _clauses(sentence: str) -> Iterator[str]:
+def _clauses(sentence: str) -> list[str]:
+    """ "It's not the cache, so I'll read the logs" is a finding and a plan, and each gets a sentence."""
+    reason, *plan = _PLAN_CLAUSE.split(sentence, maxsplit=1)
+    if plan and reason.count(" ") >= 2 and not _LEANS_ON_THE_REST.search(reason):
+        return [*_short_pieces(reason), *_short_pieces(plan[0])]
+    return list(_short_pieces(sentence))
+
+
+def _short_pieces(sentence: str) -> Iterator[str]:
     is_long = sentence.count(" ") >= LONG_SENTENCE_WORDS
     for clause in _CLAUSE_START.split(sentence) if is_long else [sentence]:
         parts = clause.split(" ")

@@ -18,7 +18,7 @@ ActOdds = Callable[[Conversation, str], dict[Act, float]]
 
 _MODEL_SHARE = 0.6
 _CAUTION = {
-    Act.ASIDE: 0.25,
+    Act.ASIDE: 0.5,
     Act.THINK: 0.4,
     Act.DONE: 0.4,
     Act.AGAIN: 0.4,
