@@ -204,7 +204,8 @@ class Duck:
 
     def _announce_restart(self) -> None:
         walk = self._journal.walk
-        question = walk.turns[-1].reply if walk.stage == "talking" else ""
+        asked = [turn.reply for turn in walk.turns if turn.reply]
+        question = asked[-1] if asked and walk.stage == "talking" and not walk.unanswered else ""
         self._report(Report("resumed", f"Resumed a walk at turn {len(walk.turns)}."))
         self._say(f"{self._lines.line('lines.restarted')} {question}".strip())
 

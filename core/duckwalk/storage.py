@@ -50,9 +50,12 @@ def transaction(store: sqlite3.Connection) -> Iterator[None]:
     if store.in_transaction:
         yield
         return
-    store.execute("BEGIN IMMEDIATE")
-    with store:
-        yield
+    try:
+        store.execute("BEGIN IMMEDIATE")
+        with store:
+            yield
+    except sqlite3.OperationalError as error:
+        raise DuckWalkError(f"Cannot write to the store: {error}. Check the disk's free space and rights.") from None
 
 
 @contextmanager

@@ -70,7 +70,7 @@ def test_declining_to_finish_goes_on_with_the_walk(mind):
     [
         ("Let me think.", "wait", False),
         ("", "wait", False),
-        ("Morning! Come on, good boy, leave the nice man alone.", "wait", False),
+        ("Sorry, excuse me, after you.", "wait", False),
         ("Note that the demo is on Friday.", "note", False),
         ("That's not what I said.", "mend", True),
     ],

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser
 
-PROFILE_NAMES = ("zero2", "pi5", "laptop")
+PROFILE_NAMES = ("auto", "zero2", "pi5", "laptop")
 
 
 def add_profile(parser: ArgumentParser, default: str = "the config's, or the one that suits this machine") -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from duckwalk.redaction import REDACTED
 from duckwalk.reports import Report
+from duckwalk.settings.config import AgentConfig
 from duckwalk.sound import VOICE_HZ, Sound
 from duckwalk.text import counted
 from duckwalk_firmware.sound_files import read_file
@@ -51,11 +52,9 @@ class Walkthrough:
             breadcrumb = self._agent.wait_for("breadcrumb").content
             verdict = ran.stderr.strip().rpartition("\n")[2]
             self._story.line("$", f"duckwalk run -- {TEST_COMMAND}   {verdict}   stuck score {score:.2f}")
-            if self._agent.look_for("nudged", timeout_s=0.1):
+            if score >= AgentConfig().nudge_score:
                 break
-        else:
-            self._agent.wait_for("nudged", timeout_s=10)
-        nudge = self._agent.seen[-1].line
+        nudge = self._agent.wait_for("nudged").line
         self._story.line("agent", f"Breadcrumb: {breadcrumb['note']}")
         for line in breadcrumb["diff"].splitlines():
             if REDACTED in line:
