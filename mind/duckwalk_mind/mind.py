@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from duckwalk.messages import Breadcrumb, Brief, Source, Turn
+from duckwalk_mind.asking.critic import GOOD_ENOUGH, Critic
 from duckwalk_mind.asking.guard import MAX_WORDS, Guard
 from duckwalk_mind.asking.knowledge import take_stock
 from duckwalk_mind.asking.phraser import Phraser, phraser_for
@@ -22,8 +23,6 @@ from duckwalk_mind.wording import load_wording
 from duckwalk_models.engines.protocols import EngineFailure, LanguageModel
 
 RETRIES = 2
-UNSURE = 0.95
-"""Above this surprise the model was guessing, and another move is worth a try."""
 _SENTENCES_FOR_A_REPLY = 12
 _SENTENCES_FOR_A_BRIEF = 200
 
@@ -40,6 +39,7 @@ class Mind:
         """With no model, the questions are prepared ones and the brief is the walker's own sentences."""
         self.english = English(load_wording("words", config_folder))
         self.guard = Guard(self.english)
+        self._critic = Critic(self.english)
         self._phraser = phraser_for(model, load_wording("prompts", config_folder)) if model else None
         self._wording = load_wording("questions", config_folder)
         self._prepared = PreparedQuestions(self._wording, self.english, self.guard)
@@ -97,8 +97,10 @@ class Mind:
             if fault := self.guard.fault(made.text, conversation):
                 blocked.append(fault)
                 continue
-            passed.append((made.surprise, attempt, Asked(made.text, move)))
-            if made.surprise <= UNSURE or chosen.insists:
+            # The critic knows only the tuned models, which report their surprise.
+            odds = self._critic.odds(made, move, conversation) if made.surprise else 1
+            passed.append((-odds, attempt, Asked(made.text, move)))
+            if odds >= GOOD_ENOUGH or chosen.insists:
                 break
         if not passed:
             return _Attempts(None, "prepared", tuple(blocked))

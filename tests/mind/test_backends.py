@@ -40,7 +40,10 @@ def test_a_real_llama_server_answers_and_its_death_leaves_prepared_questions(eng
         except EngineFailure:  # it listens before it has loaded
             return ""
 
-    with server([program("llama-server"), "-m", gguf, "--host", "127.0.0.1", "--port", str(port), "-c", "1024", "--offline"], port):
+    with server(
+        [program("llama-server"), "-m", gguf, "--host", "127.0.0.1", "--port", str(port), "-c", "1024", "--offline"],
+        port,
+    ):
         assert "Paris" in until(answer)
         served = Mind(model).reply(None, SAID)
     assert (is_one_question(served.reply), served.fallback) == (True, "")

@@ -5,6 +5,7 @@ asked about something said in passing. The weights are fitted to its own graded 
 """
 
 from bisect import bisect
+from functools import cached_property
 from itertools import pairwise
 
 from duckwalk_mind.conversation import Conversation
@@ -23,7 +24,10 @@ _RECENT_LINES = 40
 class Critic:
     def __init__(self, english: English) -> None:
         self._english = english
-        self._classifier = Classifier.load("critic")
+
+    @cached_property
+    def _classifier(self) -> Classifier:
+        return Classifier.load("critic")
 
     def odds(self, made: Completion, move: Move, conversation: Conversation) -> float:
         return self._classifier.odds(critic_features(self._english, made, move, conversation))["good"]

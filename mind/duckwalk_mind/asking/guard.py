@@ -80,7 +80,7 @@ class Guard:
         earlier = (self._gist(asked.text) for asked in conversation.asked)
         return any(len(new & old) >= _SAME_QUESTION * len(new | old) for old in earlier)
 
-    def _gist(self, question: str) -> set[str]:
+    def _gist(self, question: str) -> Set[str]:
         return self._english.content(question) or stems(question)
 
     def _stutters(self, question: str) -> bool:

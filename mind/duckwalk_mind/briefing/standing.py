@@ -117,7 +117,7 @@ class _Ledger:
             else line.act
         )
 
-    def _about(self, text: str) -> set[str]:
+    def _about(self, text: str) -> frozenset[str]:
         return self._english.content(self._english.retraction.sub(" ", self._english.bare(text)))
 
     def _withdraw(self, line: Said) -> None:
@@ -143,8 +143,7 @@ class _Ledger:
         english = self._english
         ours, theirs = english.content(new.quote), english.content(old.quote)
         shared = len(ours & theirs) / max(1, min(len(ours), len(theirs)))
-        denies = bool(english.negation.search(new.quote))
-        disagrees = denies != bool(english.negation.search(old.quote))
+        disagrees = shared > 0 and bool(english.negation.search(new.quote)) != bool(english.negation.search(old.quote))
         if old.act == Act.PLAN:
             return shared > 0 and bool(english.refusal.search(new.quote))
         if old.act == Act.GUESS:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from duckwalk.errors import DuckWalkError
 from duckwalk.settings.wording import Wording
@@ -89,9 +90,9 @@ class English:
         self._commands = {act: pattern(f"commands.{act}", opening + r"(?:%s)\W*") for act in commands}
         self._turnabout = pattern("commands.retract", r"(?:^|(?<=[,;:—-] ))((?:%s)[,;:—-]+) ")
 
-    def content(self, text: str) -> set[str]:
+    def content(self, text: str) -> frozenset[str]:
         """The stems of the words that say what it is about."""
-        return {stem(word) for word in words(text) if word not in self.small}
+        return _content(text, self.small)
 
     def command(self, sentence: str) -> Act | None:
         return next((act for act, pattern in self._commands.items() if pattern.fullmatch(sentence)), None)
@@ -107,6 +108,11 @@ class English:
         while match := self.lead_in.match(text):
             text = text[match.end() :].lstrip(" ,:;!.")
         return re.sub(r" +(?=[ ,.!?])", "", text).strip()
+
+
+@lru_cache(maxsize=256)  # each sentence is compared with the sixty before it
+def _content(text: str, small: frozenset[str]) -> frozenset[str]:
+    return frozenset(stem(word) for word in words(text) if word not in small)
 
 
 def _clauses(sentence: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""What the three small classifiers look at. Training and the walk both use these."""
+"""What the classifiers of acts, moves and leaks look at. Training and the walk both use these."""
 
 from collections.abc import Set
 

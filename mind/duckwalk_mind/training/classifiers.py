@@ -1,4 +1,4 @@
-"""Trains the three small classifiers: a sentence's act, a question's move, and whether a question leaks."""
+"""Trains the small classifiers: a sentence's act, a question's move, whether it leaks, and whether it is good."""
 
 import re
 from collections import Counter
@@ -14,11 +14,13 @@ from duckwalk_mind.asking.guard import LEAK_ODDS
 from duckwalk_mind.language.classifier import Classifier, feature_keys
 from duckwalk_mind.language.english import English, stem, stems
 from duckwalk_mind.language.features import act_features, leak_features, move_features
+from duckwalk_mind.training.attempts import graded_attempts
 from duckwalk_mind.training.corpus import SENTENCES, Dialogue, read_sentences
 from duckwalk_mind.wording import load_wording
 
 Example = tuple[list[str], str]
 
+_CRITIC_FREEDOM = 0.15
 _PLAIN_DIALOGUES = 4
 """A word is plain, and gives nothing away, if good questions bring it into this many different dialogues."""
 
@@ -32,10 +34,10 @@ def train_classifiers(dialogues: Sequence[Dialogue], aside: Sequence[Dialogue], 
         ("acts", chain(_acts(dialogues, english), _lone_acts(english)), _acts(aside, english)),
         ("moves", _moves(dialogues), _moves(aside)),
     ):
-        (classifier := _fit(list(learn))).save(name, output)
+        (classifier := fit(list(learn))).save(name, output)
         right = [classifier.best(features) == label for features, label in check]
         print(f"{name}: {np.mean(right):.0%} right, of {len(right)} set aside")
-    (classifier := _fit(list(_leaks(dialogues, english, plain)))).save("leaks", output)
+    (classifier := fit(list(_leaks(dialogues, english, plain)))).save("leaks", output)
     verdicts = [
         (label, classifier.odds(features)["leak"] >= LEAK_ODDS) for features, label in _leaks(aside, english, plain)
     ]
@@ -44,13 +46,20 @@ def train_classifiers(dialogues: Sequence[Dialogue], aside: Sequence[Dialogue], 
         print(f"leaks: stops {np.mean(stopped):.0%} of {len(stopped)} questions set aside as `{kind}`")
 
 
-def _fit(examples: list[Example]) -> Classifier:
+def train_critic(output: Path) -> None:
+    """It reads with the shipped classifiers, so it comes after them."""
+    fit([(features, verdict) for _, features, verdict in graded_attempts()], _CRITIC_FREEDOM, balanced=False).save(
+        "critic", output
+    )
+
+
+def fit(examples: list[Example], freedom: float = 0.5, balanced: bool = True) -> Classifier:
     rows = [feature_keys(features).tolist() for features, _ in examples]
     seen = Counter(key for row in rows for key in row)
     vectorizer = DictVectorizer()
     matrix = vectorizer.fit_transform([{key: 1 for key in row if seen[key] > 1} for row in rows])
     matrix.indices, matrix.indptr = matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32)
-    model = LogisticRegression(C=0.5, class_weight="balanced", max_iter=300).fit(
+    model = LogisticRegression(C=freedom, class_weight="balanced" if balanced else None, max_iter=300).fit(
         matrix, [label for _, label in examples]
     )
     weights = np.vstack([model.coef_.T, model.intercept_])

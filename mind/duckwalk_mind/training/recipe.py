@@ -17,9 +17,10 @@ def train(parts: Iterable[str], cache: ModelCache, output: Path, epochs: int) ->
     output.mkdir(parents=True, exist_ok=True)
     for part in parts:
         if part == "classifiers":
-            from duckwalk_mind.training.classifiers import train_classifiers
+            from duckwalk_mind.training.classifiers import train_classifiers, train_critic
 
             train_classifiers(dialogues, aside, output)
+            train_critic(output)
         else:
             from duckwalk_mind.training.lora import Tuning
 
