@@ -44,9 +44,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + signal.SIGPIPE
     except OSError as error:
-        if error.filename is None:
-            raise
-        return _refuse(f"Cannot use {error.filename}: {error.strerror}. Check the path, its rights and the free space.")
+        what = error.filename or "a file or folder"
+        return _refuse(f"Cannot use {what}: {error.strerror or error}. Check the path, its rights and the free space.")
 
 
 def missing_extra(error: ModuleNotFoundError) -> str:

@@ -44,6 +44,7 @@ def critic_features(english: English, made: Completion, move: Move, conversation
     joins = [pair for pair in pairwise(map(stem, tokens)) if set(pair) <= about & known and pair not in spoken_pairs]
     frame = ["X" if word not in english.small and stem(word) in known else word for word in tokens]
     frame = [word for before, word in pairwise(["", *frame]) if not before == word == "X"]
+    is_denied = bool(source and english.negation.search(source.text))
     counts = {
         "surprise": bisect(_SURPRISES, made.surprise),
         "worst": bisect(_WORST_SURPRISES, made.worst_surprise),
@@ -63,7 +64,7 @@ def critic_features(english: English, made: Completion, move: Move, conversation
         f"source {source and source.act} {source in answer}",
         f"move {move} source {source and source.act}",
         f"source is last {source in said[-1:]}",
-        f"drops a negation {bool(source and english.negation.search(source.text) and not english.negation.search(made.text))}",
+        f"drops a negation {is_denied and not english.negation.search(made.text)}",
         f"opens {' '.join(frame[:3])}",
         *(f"word {word}" for word in frame),
         *(f"pair {first} {second}" for first, second in pairwise([*frame, "?"])),

@@ -9,6 +9,7 @@ from duckwalk_mind.conversation import Conversation
 from duckwalk_mind.language.classifier import Classifier, learnt_words
 from duckwalk_mind.language.english import English, stem, stems, words
 from duckwalk_mind.language.features import leak_features
+from duckwalk_mind.vocabulary import Act
 
 MAX_WORDS = 30
 LEAK_ODDS = 0.3
@@ -61,7 +62,7 @@ class Guard:
             return Fault.TOO_LONG
         if _UNSPEAKABLE.search(question):
             return Fault.UNSPEAKABLE
-        if self._english.instruction.search(question):
+        if self._instructs(question, conversation):
             return Fault.INSTRUCTION
         if re.search(
             r",? and (?:what|which|how|why|where) (?:is|are|do|does|did|would|will|can|could|should)\b", question
@@ -79,6 +80,18 @@ class Guard:
         new = self._gist(question)
         earlier = (self._gist(asked.text) for asked in conversation.asked)
         return any(len(new & old) >= _SAME_QUESTION * len(new | old) for old in earlier)
+
+    def _instructs(self, question: str, conversation: Conversation) -> bool:
+        """ "… when you switch it to UTC?" is no advice if that is the walker's own plan."""
+        planned = self._english.content(" ".join(line.text for line in conversation.answer if line.act == Act.PLAN))
+        return any(
+            not (
+                planned
+                and match[0].lower().startswith(("when", "once"))
+                and self._english.content(question[match.start() :]) <= planned
+            )
+            for match in self._english.instruction.finditer(question)
+        )
 
     def _gist(self, question: str) -> Set[str]:
         return self._english.content(question) or stems(question)

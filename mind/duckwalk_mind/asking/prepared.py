@@ -7,12 +7,13 @@ from duckwalk.settings.wording import Wording, fill, slots_of
 from duckwalk_mind.asking.guard import Fault, Guard
 from duckwalk_mind.asking.knowledge import PATIENCE, Knowledge
 from duckwalk_mind.asking.planner import LADDER, OTHERWISE, Plan
-from duckwalk_mind.asking.subjects import idea_in
+from duckwalk_mind.asking.subjects import echo
 from duckwalk_mind.conversation import Asked, Conversation
 from duckwalk_mind.language.english import English
-from duckwalk_mind.vocabulary import Response
+from duckwalk_mind.vocabulary import Act, Response
 
 SPOKEN_RESPONSES = (Response.MEND, Response.OFFER_FINISH)
+_TELLING = (Act.DIFFERS, Act.OBSERVED)
 
 
 class PreparedQuestions:
@@ -48,9 +49,12 @@ class PreparedQuestions:
 
     def _candidates(self, conversation: Conversation, known: Knowledge, plan: Plan) -> Iterator[Asked]:
         clues, idea = conversation.clues, known.open_hypothesis
+        english, latest = self._english, {line.act: line.text for line in conversation.answer}
         slots = {
             "subject": plan.subject,
-            "idea": idea_in(idea.text, self._english) if idea else "",
+            "idea": echo(idea.text, english, english.idea) if idea else "",
+            "plan": echo(latest[Act.PLAN], english, english.intent) if Act.PLAN in latest else "",
+            "fact": next((echo(latest[act], english) for act in _TELLING if act in latest), ""),
             "failing": clues.test,
             "code": next(iter(clues.functions), "") or next((PurePath(file).stem for file in clues.files), ""),
         }

@@ -10,7 +10,7 @@ from duckwalk_mind.vocabulary import SUBSTANTIAL, Act
 
 _NOUN_PHRASE = re.compile(r"\b(?:the|my|our) (?=([a-z][\w-]*)\b(?!'s)(?: ([a-z][\w-]*)\b(?!'))?)", re.IGNORECASE)
 _RECENT_SENTENCES = 12
-_IDEA_WORDS = range(3, 13)
+_CLAUSE_WORDS = range(3, 14)
 _THEIRS = {"i": "you", "i'm": "you're", "i've": "you've", "me": "you", "my": "your", "we": "you", "our": "your"}
 
 
@@ -24,14 +24,17 @@ def subject_of(conversation: Conversation, english: English) -> str:
     return ""
 
 
-def idea_in(sentence: str, english: English) -> str:
-    """ "I think my cache is stale" gives "your cache is stale"."""
+def echo(sentence: str, english: English, opening: re.Pattern[str] | None = None) -> str:
+    """The first clause, said back: "I think my cache is stale" gives "your cache is stale". Empty if it will not go."""
     text = english.bare(sentence)
-    if not (opening := english.idea.match(text)):
+    if opening:
+        if not (match := opening.match(text)):
+            return ""
+        text = text[match.end() :].lstrip(" ,")
+    clause = re.split(r"[,.?!;](?: |$)| because | but | and see| so ", text)[0].split()
+    if len(clause) not in _CLAUSE_WORDS or {"am", "was"} & set(clause[1:2]):
         return ""
-    clause = re.split(r"[,.?!;]| because | but ", text[opening.end() :].lstrip(" ,"))[0].split()
-    if len(clause) not in _IDEA_WORDS or {"am", "was"} & set(clause[1:2]):
-        return ""
+    clause[0] = clause[0].lower() if clause[0].lower() in english.small else clause[0]
     return " ".join(_THEIRS.get(word.lower(), word) for word in clause)
 
 

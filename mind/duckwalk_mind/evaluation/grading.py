@@ -56,10 +56,8 @@ def sheet(scenarios: Sequence[Scenario], answers: Sequence[Answers], grades: Map
 
 def _page(scenario: Scenario, by_duck: Mapping[str, Answers]) -> Iterator[tuple[str, str]]:
     clues = read_clues(scenario.breadcrumb)
-    yield (
-        "",
-        f"## {scenario.id}\nTrue fix: {scenario.fix}\nLast error: {clues.headline or '-'}\nTouched: {clues.touched or '-'}",
-    )
+    yield "", f"## {scenario.id}\nTrue fix: {scenario.fix}"
+    yield "", f"Last error: {clues.headline or '-'}\nTouched: {clues.touched or '-'}"
     for index, turn in enumerate(scenario.turns):
         if turn.heard:
             yield "", f"WALKER: {turn.heard}"

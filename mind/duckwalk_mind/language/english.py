@@ -22,7 +22,8 @@ _CLAUSE_START = re.compile(
     re.IGNORECASE,
 )
 _PLAN_CLAUSE = re.compile(
-    r"(?:, (?:and )?|,? (?=so ))(?=(?:so )?(?:i'll|i will|i'm going to|i'm gonna|i need to|i should)\b(?! (?:get|see|have|be)\b))",
+    r"(?:, (?:and )?|,? (?=so ))"
+    r"(?=(?:so )?(?:i'll|i will|i'm going to|i'm gonna|i need to|i should)\b(?! (?:get|see|have|be)\b))",
     re.IGNORECASE,
 )
 _LEANS_ON_THE_REST = re.compile(

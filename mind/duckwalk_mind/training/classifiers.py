@@ -87,7 +87,8 @@ def _lone_acts(english: English) -> Iterator[Example]:
 def _nouns(dialogues: Sequence[Dialogue], english: English) -> set[str]:
     """The words that end a phrase such as "the old scanners" in the duck's questions."""
     ending = re.compile(
-        r"\b(?:the|your|a|that) (?:[a-z]+ )?([a-z]+)(?:'s| (?:is|are|was|has|tell|look|do|and)\b)|(?:about|for|of|to|in|with|from) (?:the|your|that) (?:[a-z]+ )?([a-z]+)[?,]"
+        r"\b(?:the|your|a|that) (?:[a-z]+ )?([a-z]+)(?:'s| (?:is|are|was|has|tell|look|do|and)\b)"
+        r"|(?:about|for|of|to|in|with|from) (?:the|your|that) (?:[a-z]+ )?([a-z]+)[?,]"
     )
     texts = (text for dialogue in dialogues for text, _, _ in _questions(dialogue))
     found = {word for text in texts for pair in ending.findall(text) for word in pair if word}

@@ -8,6 +8,7 @@ from pathlib import Path
 from duckwalk_mind.vocabulary import CLAIMING, Act, Move
 
 DIALOGUES = Path(__file__).parent / "dialogues"
+SIMPLE = Path(__file__).parent / "simple"
 PRACTICE = Path(__file__).parent / "practice"
 SENTENCES = Path(__file__).parent / "sentences"
 _HEADER = ("id", "kind", "error", "touched", "fix")

@@ -22,7 +22,8 @@ LEARNING_RATE = 8e-4
 TUNED_BLOCKS = 22
 """The last 22, of 30 or 32. The backward pass stops there, which saves a sixth of the time."""
 _WARM_UP_STEPS = 20
-_CHECKPOINT_STEPS = 25
+_CHECKPOINT_STEPS = 10
+_CHECKED = 6
 _TUNED_LAYERS = ["q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj"]
 
 
@@ -55,7 +56,7 @@ class Tuning:
         for step in tqdm(range(done, steps), desc=checkpoint.stem, initial=done, total=steps, mininterval=10):
             rate = LEARNING_RATE * min((step + 1) / _WARM_UP_STEPS, 1, (steps - step) / (0.7 * steps))
             self._step(trees[step], rate)
-            if (step + 1) % _CHECKPOINT_STEPS == 0:
+            if (step + 1) % _CHECKPOINT_STEPS == 0 or step + 1 == steps:
                 self._save(checkpoint, run, step + 1)
             if (step + 1) * epochs // steps > step * epochs // steps:
                 tqdm.write(f"step {step + 1}: loss {self._mean_loss(checks):.3f} on unseen dialogues", sys.stderr)
@@ -95,7 +96,7 @@ class Tuning:
         return (torch.nn.functional.cross_entropy(logits, tokens, reduction="none") * weights).sum()
 
     def _mean_loss(self, dialogues: Sequence[Dialogue]) -> float:
-        trees = [grow(dialogue, self._prompt, self._tokenize) for dialogue in dialogues]
+        trees = [grow(dialogue, self._prompt, self._tokenize) for dialogue in dialogues[:_CHECKED]]
         with torch.no_grad():
             return sum(float(self._loss(tree)) for tree in trees) / sum(map(_weight, trees))
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from duckwalk_mind.asking.prompt import TunedPrompt
-from duckwalk_mind.training.corpus import DIALOGUES, read_dialogues, split
+from duckwalk_mind.training.corpus import DIALOGUES, SIMPLE, read_dialogues, split
 from duckwalk_mind.wording import load_wording
 from duckwalk_models.cache import ModelCache
 from duckwalk_models.catalogue import find_model
@@ -13,17 +13,18 @@ from duckwalk_models.preparation import download_sources
 
 
 def train(parts: Iterable[str], cache: ModelCache, output: Path, epochs: int) -> None:
-    dialogues, aside = split(read_dialogues(DIALOGUES))
     output.mkdir(parents=True, exist_ok=True)
     for part in parts:
         if part == "classifiers":
             from duckwalk_mind.training.classifiers import train_classifiers, train_critic
 
-            train_classifiers(dialogues, aside, output)
+            train_classifiers(*split(read_dialogues(DIALOGUES) + read_dialogues(SIMPLE)), output)
             train_critic(output)
         else:
             from duckwalk_mind.training.lora import Tuning
 
             tuning = Tuning(download_sources(cache, find_model(part)), TunedPrompt(load_wording("prompts")))
-            tuning.train(dialogues, aside, epochs, cache.folder / f"{part}.checkpoint")
+            # First the varied questions, to learn the work; then the simple ones, to stay within its powers.
+            for stage in (DIALOGUES, SIMPLE):
+                tuning.train(*split(read_dialogues(stage)), epochs, cache.folder / f"{part}-{stage.name}.checkpoint")
             save_adapter(output / f"{part}.npz", tuning.factors())

@@ -11,7 +11,7 @@ from duckwalk_models.profiles import engine_threads
 
 _FRAMES_PER_S = 50
 _FULL_FRAMES = 1500
-# The encoder's time follows its context. Cut any closer to the sound, whisper mishears and loops; see docs/performance.md.
+# The encoder's time follows its context. Cut any closer, whisper mishears and loops; see docs/performance.md.
 _PADDING_S = 8.0
 _MIN_FRAMES = 1024
 _TOKENS_PER_S = 8
@@ -45,7 +45,8 @@ class Whisper:
         text = self._decode(samples, hint, min(frames, _FULL_FRAMES))
         if frames < _FULL_FRAMES and _LOOP.search(text):
             text = self._decode(samples, "", _FULL_FRAMES)
-        return spoken_words(text)
+        # Given noise, whisper may just read its hint back.
+        return spoken_words(text.replace(hint.rstrip("."), "") if hint else text)
 
     def _decode(self, samples: Samples, hint: str, frames: int) -> str:
         segments = self._model.transcribe(
