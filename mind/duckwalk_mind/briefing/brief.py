@@ -11,7 +11,7 @@ from duckwalk_mind.briefing.mending import Mender
 from duckwalk_mind.briefing.standing import Statement, standing_statements
 from duckwalk_mind.conversation import Conversation
 from duckwalk_mind.language.english import English
-from duckwalk_mind.vocabulary import CLAIMING, Act
+from duckwalk_mind.vocabulary import CLAIMING, SUBSTANTIAL, Act
 
 MAX_WORDS = 60
 _MAX_CANDIDATES = 8
@@ -61,7 +61,9 @@ def _by_importance(statements: list[Statement], english: English) -> list[Statem
     claims = _next_steps(latest(Act.PLAN)[::-1], english) + latest(Act.NOTE)
     claims += [*found[:1], *latest(Act.GUESS)[:1], *ruled_out[:1], *found[1:2], *ruled_out[1:]]
     # With little concluded, the last things said are what gives the walker their place back.
-    said = [one for one in reversed(statements) if one.act not in CLAIMING and len(english.content(one.quote)) > 1]
+    said = [
+        one for one in reversed(statements) if one.act in SUBSTANTIAL - CLAIMING and len(english.content(one.quote)) > 1
+    ]
     return claims + said[: max(0, 2 - len(claims))]
 
 

@@ -49,4 +49,4 @@ def _ends_with_intent(before: str, english: English) -> bool:
 
 
 def _as_sentence(text: str, asks: bool) -> str:
-    return capitalized(text) + ("?" if asks else ".")
+    return capitalized(re.sub(r"\bi(?='[a-z]| (?:think|guess|thought|am)\b)", "I", text)) + ("?" if asks else ".")

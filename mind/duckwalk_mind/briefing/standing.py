@@ -23,6 +23,7 @@ _SWAPS = (
 # "… the reader, no wait, the writer": a bare phrase or number stands in for the one that the last sentence ended on.
 _LAST = r"(?:(?:the|a|my) (\w+(?: \w+)?)|(\d[\d.]*\b)(?: \w+)?)\W*$"
 _STAND_IN = re.compile(rf"(?:sorry, )?(?:i mean[t]?,? )?{_LAST}", re.IGNORECASE)
+_NUMBERED = re.compile(r"(?:sorry, |no, )?(?:i mean[t]?,? )?(\w+) (\d+)\W*$", re.IGNORECASE)
 _CORRECTING = re.compile(r"\bi (?:meant|mean|said)\b|\bsorry\b|^(?:no|well|actually), |^not ", re.IGNORECASE)
 _PAST = re.compile(r"\b(?:i|we) (?:\w+ )?(?:\w+ed|had|did|was|ran|put|saw)\b|\b(?:i|we)'(?:ve|d have)\b", re.IGNORECASE)
 _BELIEFS = (Act.GUESS, Act.FOUND, Act.RULED_OUT)
@@ -66,6 +67,9 @@ class _Ledger:
     def take(self, line: Said, awaiting_plan: bool) -> None:
         english = self._english
         is_bare_denial = line.act == Act.RULED_OUT and not self._about(line.text)
+        last = self._previous
+        if last and (last.act, last.turn) == (Act.GUESS, line.turn):
+            is_bare_denial |= words(line.text) in (["no"], ["nope"], ["nah"])
         takes_back = bool(english.retraction.search(line.text)) and line.act not in (Act.ASIDE, Act.BEG, Act.NOTE)
         if line.act in (Act.RETRACT, Act.MISHEARD) or is_bare_denial or takes_back:
             self._withdraw(line)
@@ -99,11 +103,16 @@ class _Ledger:
         for match in filter(None, (pattern.search(text) for pattern in _SWAPS)):
             yield match["wrong"], match["right"]
         new, old = _STAND_IN.match(text), self._previous and re.search(rf"(?i)\b{_LAST}", self._previous.quote)
+        if (numbered := _NUMBERED.match(text)) and self._previous:
+            for was in re.findall(rf"(?i)\b{numbered[1]} \d+\b", self._previous.quote):
+                yield was, f"{numbered[1]} {numbered[2]}"
         if new and old and (group := new.lastindex) == old.lastindex and group:
             yield old[group], new[group]
 
     def _act(self, line: Said, awaiting_plan: bool) -> Act:
         english = self._english
+        if line.act == Act.PLAN and english.errand.search(line.text) and len(self._about(line.text)) <= 3:
+            return Act.CHAT
         refusal = english.refusal.search(line.text)
         if line.act == Act.PLAN and refusal and refusal.start() <= len(line.text) - len(english.bare(line.text)):
             return Act.PLAN if english.intent.search(line.text, refusal.end()) else Act.RULED_OUT
@@ -145,7 +154,8 @@ class _Ledger:
         shared = len(ours & theirs) / max(1, min(len(ours), len(theirs)))
         disagrees = shared > 0 and bool(english.negation.search(new.quote)) != bool(english.negation.search(old.quote))
         if old.act == Act.PLAN:
-            return shared > 0 and bool(english.refusal.search(new.quote))
+            is_done = shared >= 0.5 and new.act != Act.PLAN and english.already.search(new.quote)
+            return bool(is_done or (shared > 0 and english.refusal.search(new.quote)))
         if old.act == Act.GUESS:
             # The walker may rule it out in quite other words: "bad GPS", then "it's not the signal".
             is_superseded = new.act == Act.FOUND or (new.act == Act.RULED_OUT and new.turn > old.turn)

@@ -27,9 +27,9 @@ def configure(parser: ArgumentParser) -> None:
         "--baseline-every",
         type=int,
         choices=range(1, 100),
-        default=4,
+        default=8,
         metavar="N",
-        help="untuned, tuned and assistant answer one scenario in N (default: 4)",
+        help="untuned, tuned and assistant answer one scenario in N (default: 8)",
     )
     parser.add_argument("--work", type=Path, metavar="DIR", help="keep answers here, and reuse those that are")
     parser.add_argument("--grades", action="append", type=Path, default=[], metavar="FILE", help="more grades")

@@ -14,7 +14,7 @@ from duckwalk.text import decode
 from duckwalk_mind.training.corpus import PRACTICE, Dialogue, read_dialogues
 
 SCENARIOS = Path(__file__).with_name("scenarios")
-_SOCRATIC_TURNS = 3
+_SOCRATIC_TURNS = 2
 _EVERY_BUG = 25
 
 

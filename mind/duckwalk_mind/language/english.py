@@ -23,7 +23,7 @@ _CLAUSE_START = re.compile(
 )
 _PLAN_CLAUSE = re.compile(
     r"(?:, (?:and )?|,? (?=so ))"
-    r"(?=(?:so )?(?:i'll|i will|i'm going to|i'm gonna|i need to|i should)\b(?! (?:get|see|have|be)\b))",
+    r"(?=(?:so (?:i guess |i think |maybe )?)?(?:i'll|i will|i'm going to|i'm gonna|i need to|i should)\b(?! (?:get|see|have|be)\b))",
     re.IGNORECASE,
 )
 _LEANS_ON_THE_REST = re.compile(
@@ -81,6 +81,8 @@ class English:
         self.negation = pattern("patterns.negation")
         self.qualifier = pattern("patterns.qualifier")
         self.retraction = pattern("patterns.retraction")
+        self.already = pattern("patterns.already")
+        self.errand = pattern("patterns.errand")
         self.refusal = pattern("patterns.refusal")
         self.afterwards = pattern("patterns.afterwards")
         self.idea = pattern("patterns.idea")

@@ -23,7 +23,7 @@ from duckwalk_models.engines.loading import Engines
 from duckwalk_models.engines.protocols import Completion
 
 GRADED = Path(__file__).with_name("graded")
-_MOVES_TRIED = 4
+_MOVES_TRIED = 3
 
 
 class Attempt(Struct, frozen=True):
