@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 from duckwalk.settings.config import AgentConfig
 from duckwalk.text import counted
-from duckwalk_agent.desk.failures import signature
 from duckwalk_agent.desk.runs import Run
+from duckwalk_agent.failures.excerpt import signature
 
 BREAK_S = 30 * 60
 """A gap this long was a break, and the count starts again."""

@@ -103,7 +103,13 @@ def test_the_failure_is_found_under_colours_and_a_flood(tmp_path):
     assert breadcrumb(tmp_path)["note"].endswith("with: KeyError: 42")
 
 
-def test_ctrl_c_is_not_a_failure(tmp_path):
+def test_a_crash_is_named(tmp_path):
+    assert duckwalk("run", "--", "sh", "-c", "ulimit -c 0; kill -SEGV $$", cwd=tmp_path).returncode == 139
+    assert "Segmentation fault" in breadcrumb(tmp_path)["note"]
+
+
+def test_ctrl_c_and_a_grep_that_finds_nothing_are_not_failures(tmp_path):
+    assert duckwalk("run", "--", "grep", "x", os.devnull, cwd=tmp_path).returncode == 1
     assert duckwalk("run", "--", "sh", "-c", "kill -INT $$", cwd=tmp_path).returncode == 130
     assert breadcrumb(tmp_path)["command"] == ""
 

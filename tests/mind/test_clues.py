@@ -21,6 +21,16 @@ from duckwalk_mind.language.clues import read_clues
         ("error[E0502]: cannot borrow `v`\nerror: could not compile", "error[E0502]: cannot borrow `v`", ""),
         ("/home/a/src/m.c:3:1: error: expected ';'\r\nmake: *** Error 1\r\n", "m.c:3:1: error: expected ';'", ""),
         ("\x1b[31mTypeError: x is undefined\x1b[0m\n    at f (a.js:1)", "TypeError: x is undefined", ""),
+        (
+            "a.c:(.text): undefined reference to `f'\ncollect2: error: ld failed",
+            "a.c:(.text): undefined reference to `f'",
+            "",
+        ),
+        (
+            "test a::sums ... FAILED\nassertion `a == b` failed\n left: 1\n right: 2\nerror: test failed",
+            "assertion `a == b` failed, left: 1, right: 2",
+            "sums",
+        ),
         ("\n\n", "", ""),
     ],
 )

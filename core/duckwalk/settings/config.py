@@ -13,6 +13,13 @@ from duckwalk.settings.toml_files import flattened, read_toml, refuse_unknown
 Minutes = Annotated[float, Meta(gt=0, le=1440)]
 Pin = Annotated[int, Meta(ge=0, le=27)]
 _MQTT_PORT = 1883
+_PLAIN_WORDS = {
+    "`str`": "text in quotes",
+    "`int`": "a whole number",
+    "`float`": "a number",
+    "`bool`": "true or false",
+    " - at ": ", for ",
+}
 
 
 class LinkConfig(Struct, frozen=True):
@@ -89,6 +96,8 @@ def load_config(folders: Folders) -> Config:
         return msgspec.convert(table, Config, strict=False)
     except msgspec.ValidationError as error:
         cause = str(error).replace("$.", "")
+        for jargon, plain in _PLAIN_WORDS.items():
+            cause = cause.replace(jargon, plain)
         if "mind.profile" in cause:
             cause = "`mind.profile` should be auto, zero2, pi5 or laptop"
         raise DuckWalkError(f"Bad setting in {path}: {cause}. Correct it, or remove it for the default.") from None

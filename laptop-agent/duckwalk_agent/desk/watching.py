@@ -26,7 +26,7 @@ def watch(command: Sequence[str]) -> tuple[int, bytes]:
         child = subprocess.Popen(command, stdout=out_theirs, stderr=err_theirs)
     except OSError as error:
         raise DuckWalkError(
-            f"Cannot run {command[0]!r}: {error.strerror}. Check its name, and that it is on PATH."
+            f"Cannot run {command[0]!r}: {error.strerror}. Give a program on PATH, then its arguments."
         ) from None
     finally:
         os.close(out_theirs)

@@ -21,19 +21,27 @@ _TELLING = [
         (r"^(?:FAILED|ERROR) \S+.* - \S.*(?<!\.\.\.)$", 0),
         (r"^E +(?:\w*(?:Error|Exception)\b|assert )", 0),
         (r"^(?:Caused by: |Uncaught |Exception in thread \S+ )?[\w.$]*(?:Error|Exception)\b(?::| \[|$)", -1),
+        (r"undefined reference|^assertion .*failed|panicked at .*: \S", 0),
         (r"^(?:panic|fatal error|fatal|error(?:\[\w+\])?): |: (?:fatal )?error\b|\berror [A-Z]+\d+|_test\.go:\d+: ", 0),
         (
-            r"(?i)\bassert|\bexpected\b|panicked|segmentation|timed? ?out|undefined|cannot|not found|denied|refused",
+            r"(?i)\bassert|\bexpected\b|panicked|segmentation|timed? ?out|undefined|cannot"
+            r"|could not|unable to|not found|denied|refused",
             0,
         ),
         (r"(?i)\berror\b|\bfail|exception", 0),
         (r"\w", -1),
     )
 ]
+# A line each for: pytest, unittest and go; cargo; jest, vitest, RSpec and mocha; Gradle, dotnet and Maven; the rest.
 _TEST_NAME = re.compile(
-    r"::(test\w+)(?![\w:])|\b(?:FAIL|ERROR): (\w+)|^_+ (test\w+) _+$|\b(test_\w+|[tT]est[A-Z]\w+)\b(?!\.\w)",
+    r"::(test\w+)(?![\w:])|^(?:--- )?(?:FAIL|ERROR): (\w+)(?= \(|$)|^_+ (?:\w+\.)?(test\w+)\S* _+$"
+    r"|^test (?:\w+::)*(\w+) \.\.\. FAILED|^thread '(?:\w+::)+(\w+)'"
+    r"|^ *(?:● (?!Console)|FAIL +\S+ > |\d+\) )(?:.+ [›>] )?(.{1,80}?):?$"
+    r"|^\S+ > (.{1,80}?)(?:\(\))? FAILED$|^ *Failed (?:\w+\.)*(\w+) \[|^\[ERROR\] +\w+Test\.(\w+):"
+    r"|\b(test_\w+|[tT]est[A-Z]\w+)\b(?!\.\w)",
     re.MULTILINE,
 )
+_COMPARED = re.compile(r"\s*(?:expected|received|actual|got|left|right): ", re.IGNORECASE)
 _FOLDERS = re.compile(r"(?<![\w./\\-])(?:[A-Za-z]:|~)?[/\\]?(?:[\w.@-]+[/\\])+(?=[\w-]+\.[A-Za-z])")
 _DEFINITION = re.compile(
     r"\b(?:def|fn|func|function|fun|sub)\s+(?:\([^)]{0,80}\)\s*)?(?:self\.)?(\w+)"
@@ -82,7 +90,7 @@ def read_clues(breadcrumb: Breadcrumb | None) -> Clues:
     return Clues(headline, test, files, functions, identifiers, "\n".join([error, diff, *files]))
 
 
-def telling_line(lines: list[str]) -> int | None:
+def _telling_line(lines: list[str]) -> int | None:
     """Which line of a command's output says most about its failure."""
     for pattern, pick in _TELLING:
         if matches := [index for index, line in enumerate(lines) if pattern.search(line.strip()[:1000])]:
@@ -92,9 +100,11 @@ def telling_line(lines: list[str]) -> int | None:
 
 def _headline(error: str) -> str:
     lines = error.splitlines()
-    if (index := telling_line(lines)) is None:
+    if (index := _telling_line(lines)) is None:
         return ""
-    line = tidy(_FOLDERS.sub("", re.sub(r"^E +", "", lines[index].strip()[:1000])))
+    values = [line.strip() for line in lines[index + 1 : index + 6] if _COMPARED.match(line)][:2]
+    telling = re.sub(r"^E +| // .*", "", lines[index].strip()[:1000]).replace("‘", "'")
+    line = tidy(_FOLDERS.sub("", ", ".join([telling, *values])[:1000]))
     short = " ".join(line.split()[:_HEADLINE_WORDS])
     return short if len(short) <= _HEADLINE_CHARACTERS else short[:_HEADLINE_CHARACTERS].rpartition(" ")[0]
 

@@ -22,8 +22,8 @@ _CLAUSE_START = re.compile(
     re.IGNORECASE,
 )
 _PLAN_CLAUSE = re.compile(
-    r"(?:, (?:and )?|,? (?=so ))"
-    r"(?=(?:so (?:i guess |i think |maybe )?)?(?:i'll|i will|i'm going to|i'm gonna|i need to|i should)\b(?! (?:get|see|have|be)\b))",
+    r"(?:, (?:and )?|,? (?=so ))(?=(?:so (?:i guess |i think |maybe )?)?"
+    r"(?:i'll|i will|i'm going to|i'm gonna|i need to|i should)\b(?! (?:get|see|have|be)\b))",
     re.IGNORECASE,
 )
 _LEANS_ON_THE_REST = re.compile(
