@@ -14,10 +14,10 @@ from duckwalk_mind.language.english import English, stem, stems, words
 from duckwalk_mind.vocabulary import Move
 from duckwalk_models.engines.protocols import Completion
 
-GOOD_ENOUGH = 0.7
-"""At these odds of being good, a question is asked without trying another."""
-_SURPRISES = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.15)
-_WORST_SURPRISES = (1.2, 1.6, 2.0, 2.4, 2.8)
+GOOD_ENOUGH = 0.55
+"""At these odds of being good, a question is asked at once. A higher bar costs tries and gains nothing."""
+_SURPRISES = (0.03, 0.06, 0.1, 0.15, 0.2, 0.3, 0.45)
+_WORST_SURPRISES = (0.3, 0.6, 1.0, 1.5, 2.0)
 _RECENT_LINES = 40
 
 
@@ -45,6 +45,7 @@ def critic_features(english: English, made: Completion, move: Move, conversation
     frame = ["X" if word not in english.small and stem(word) in known else word for word in tokens]
     frame = [word for before, word in pairwise(["", *frame]) if not before == word == "X"]
     is_denied = bool(source and english.negation.search(source.text))
+    opening = " ".join(frame[:3])
     counts = {
         "surprise": bisect(_SURPRISES, made.surprise),
         "worst": bisect(_WORST_SURPRISES, made.worst_surprise),
@@ -65,7 +66,9 @@ def critic_features(english: English, made: Completion, move: Move, conversation
         f"move {move} source {source and source.act}",
         f"source is last {source in said[-1:]}",
         f"drops a negation {is_denied and not english.negation.search(made.text)}",
-        f"opens {' '.join(frame[:3])}",
+        f"opens {opening}",
+        *(f"opens {opening} after {line.act}" for line in answer),
+        f"opens {opening} source {source and source.act}",
         *(f"word {word}" for word in frame),
         *(f"pair {first} {second}" for first, second in pairwise([*frame, "?"])),
     ]

@@ -28,7 +28,7 @@ OPENINGS = {
 FOLLOW_UPS = {
     Act.PLAN: (_row("predict others sum_up"), _row("predict risk sum_up")),
     Act.GOT_IT: (_row("first_step"), _row("first_step")),
-    Act.FOUND: (_row("experiment first_step predict others"), _row("risk first_step tradeoff")),
+    Act.FOUND: (_row("first_step experiment predict sum_up"), _row("risk first_step tradeoff")),
     Act.GUESS: (_row("experiment assume others"), _row("risk experiment assume tradeoff")),
     Act.OPTION: (_row("tradeoff risk experiment"), _row("tradeoff risk options assume")),
     Act.RULED_OUT: (_row("others trace narrow differs learned"), _row("options risk tradeoff")),
@@ -53,7 +53,7 @@ LATE_QUESTIONS = 6
 _REST_QUESTIONS = 3
 """A move is not made again within this many questions."""
 _RANK_DECAY = 0.75
-_PHASE_BOOST = 1.4
+_PHASE_BOOST = 1.3
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,17 @@ from duckwalk_mind.vocabulary import SUBSTANTIAL, Act
 _NOUN_PHRASE = re.compile(r"\b(?:the|my|our) (?=([a-z][\w-]*)\b(?!'s)(?: ([a-z][\w-]*)\b(?!'))?)", re.IGNORECASE)
 _RECENT_SENTENCES = 12
 _CLAUSE_WORDS = range(3, 14)
-_THEIRS = {"i": "you", "i'm": "you're", "i've": "you've", "me": "you", "my": "your", "we": "you", "our": "your"}
+_THEIRS = {
+    "i": "you",
+    "i'm": "you're",
+    "i've": "you've",
+    "me": "you",
+    "us": "you",
+    "myself": "yourself",
+    "my": "your",
+    "we": "you",
+    "our": "your",
+}
 
 
 def subject_of(conversation: Conversation, english: English) -> str:

@@ -20,7 +20,7 @@ from duckwalk_mind.wording import load_wording
 
 Example = tuple[list[str], str]
 
-_CRITIC_FREEDOM = 0.15
+_CRITIC_FREEDOM = 0.07
 _PLAIN_DIALOGUES = 4
 """A word is plain, and gives nothing away, if good questions bring it into this many different dialogues."""
 
