@@ -88,7 +88,7 @@ class English:
         self.idea = pattern("patterns.idea")
         self.yes = pattern("patterns.yes")
         self.instruction = pattern("patterns.instruction")
-        commands = (Act.RETRACT, Act.AGAIN, Act.THINK, Act.STALL, Act.GOT_IT, Act.BEG, Act.MISHEARD, Act.NOTE, Act.DONE)
+        commands = map(Act, ("retract", "again", "think", "stall", "got_it", "beg", "misheard", "note", "done", "plan"))
         opening = r"(?:(?:u[mh]+|hm+|oh|ah|ok|okay|so|well|sorry|no|wait|yeah|and|hey|duck|honestly|come on)\W+){0,4}?"
         self._commands = {act: pattern(f"commands.{act}", opening + r"(?:%s)\W*") for act in commands}
         self._turnabout = pattern("commands.retract", r"(?:^|(?<=[,;:—-] ))((?:%s)[,;:—-]+) ")
