@@ -42,4 +42,4 @@ def plain_mind():
 @pytest.fixture(scope="session")
 def walker(engines):
     """Turns text into a sound in the walker's voice."""
-    return engines.voice("walker-voice").speak
+    return engines.voice("walker-voice", steady=True).speak

@@ -11,7 +11,7 @@ from duckwalk_lab.program import command_line, environment
 
 TEST_COMMAND = "python -m unittest"
 WALKER_LINES = (
-    "There are twenty five orders and ten fit on a page, so I should get three pages. But I only get two.",
+    "There are twenty five orders, with ten on each page, so I should get three pages. But I only get two.",
     "It works with twenty orders and with thirty. It only goes wrong when the last page is not full.",
     "It's not the database, because the test uses a plain list. Maybe the division is losing something.",
     "Oh, wait. I've got it.",

@@ -38,7 +38,7 @@ def _read(path: Path) -> Sound:
 def voice_lines(lines: Sequence[str | Sound], engines: Engines) -> list[Sound]:
     if all(isinstance(line, Sound) for line in lines):
         return [line for line in lines if isinstance(line, Sound)]
-    voice, wording = engines.voice(WALKER_VOICE), load_lines(None)
+    voice, wording = engines.voice(WALKER_VOICE, steady=True), load_lines(None)
     return [voice.speak(pronounce(line, wording)) if isinstance(line, str) else line for line in lines]
 
 

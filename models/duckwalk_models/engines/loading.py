@@ -39,11 +39,11 @@ class Engines:
 
         return Whisper(path)
 
-    def voice(self, name: str = "") -> Voice:
+    def voice(self, name: str = "", steady: bool = False) -> Voice:
         path = self.cache.path(find_model(name or self.profile.voice))
         from duckwalk_models.engines.piper import Piper
 
-        return Piper(path)
+        return Piper(path, steady)
 
     def language(self) -> LanguageModel:
         """`mind.model` is a server's address, a name from the catalogue, or the path of a GGUF file."""
