@@ -110,7 +110,7 @@ def test_a_crash_is_named(tmp_path):
 
 def test_ctrl_c_and_a_grep_that_finds_nothing_are_not_failures(tmp_path):
     assert duckwalk("run", "--", "grep", "x", os.devnull, cwd=tmp_path).returncode == 1
-    assert duckwalk("run", "--", "sh", "-c", "kill -INT $$", cwd=tmp_path).returncode == 130
+    assert python("import signal; signal.signal(2, signal.SIG_DFL); signal.raise_signal(2)", tmp_path).returncode == 130
     assert breadcrumb(tmp_path)["command"] == ""
 
 
