@@ -9,7 +9,7 @@ from pathlib import Path
 from duckwalk.errors import DuckWalkError
 from duckwalk_lab.program import command_line, environment
 
-TEST_COMMAND = "python -m unittest"
+TEST_COMMAND = f"{Path(sys.executable).name} -m unittest"
 WALKER_LINES = (
     "There are twenty five orders, with ten on each page, so I should get three pages. But I only get two.",
     "It works with twenty orders and with thirty. It only goes wrong when the last page is not full.",

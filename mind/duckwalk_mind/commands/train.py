@@ -1,6 +1,6 @@
 """Rebuild the duck's adapters and classifiers from its dialogues.
 
-Nobody needs this to use DuckWalk: the results ship with it. It needs the `train` extra and an hour or two of
+Nobody needs this to use DuckWalk: the results ship with it. It needs the `train` extra and two or three hours of
 CPU, and goes on from its checkpoint if it is stopped. Afterwards, run `duckwalk models fetch` and `duckwalk eval mind`.
 """
 
