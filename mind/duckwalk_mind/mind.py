@@ -13,9 +13,10 @@ from duckwalk_mind.asking.knowledge import take_stock
 from duckwalk_mind.asking.phraser import Phraser, phraser_for
 from duckwalk_mind.asking.planner import Plan, plan, respond_without_move
 from duckwalk_mind.asking.prepared import SPOKEN_RESPONSES, PreparedQuestions
+from duckwalk_mind.asking.subjects import clings_to_breadcrumb
 from duckwalk_mind.briefing.brief import write_brief
 from duckwalk_mind.conversation import Asked, Conversation
-from duckwalk_mind.language.clues import read_clues
+from duckwalk_mind.language.clues import Clues, read_clues
 from duckwalk_mind.language.english import English
 from duckwalk_mind.language.reader import Reader
 from duckwalk_mind.vocabulary import Act
@@ -79,6 +80,14 @@ class Mind:
             return Turn(heard, self._prepared.response(conversation, response), response, acts=acts)
         if not (conversation.lines or conversation.clues.headline or conversation.clues.touched):
             phraser = None  # it has nothing to go on, and would make something up
+        turn = self._ask(conversation, heard, acts, phraser)
+        if clings_to_breadcrumb(turn.reply, conversation, self.english):
+            again = self._ask(Conversation(Clues(), conversation.lines), heard, acts, phraser)
+            source = "retry" if again.source == "model" else again.source
+            return replace(again, source=source, blocked=turn.blocked + again.blocked)
+        return turn
+
+    def _ask(self, conversation: Conversation, heard: str, acts: tuple[Act, ...], phraser: Phraser | None) -> Turn:
         known = take_stock(conversation, self.english)
         chosen = plan(conversation, known, self.english, phraser.move_odds(conversation) if phraser else {})
         attempts = self._phrase(conversation, chosen, phraser) if phraser else _Attempts(None, "prepared", ())

@@ -45,6 +45,11 @@ def test_the_move_suits_the_kind_of_walk_and_what_was_just_said(mind, breadcrumb
     assert walk(mind, breadcrumb, *said)[-1].move in moves
 
 
+def test_a_walker_who_talks_of_something_else_is_not_dragged_back_to_the_breadcrumb(mind):
+    replies = walk(mind, BUG, "The upload fails every night, but it works when I run it by hand.", "I don't know.")[1:]
+    assert not any(name in turn.reply for turn in replies for name in ("add_item", "test_empty", "cart"))
+
+
 def test_what_was_answered_is_not_asked(mind):
     told = ["The cart should be empty.", "It fails with two items in it.", "I changed the constructor yesterday."]
     later = walk(mind, None, " ".join(told), *["The cart is made in a fixture."] * 5)[1:]

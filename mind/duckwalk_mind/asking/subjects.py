@@ -9,6 +9,7 @@ from duckwalk_mind.language.english import English, stem, words
 from duckwalk_mind.vocabulary import SUBSTANTIAL, Act
 
 _NOUN_PHRASE = re.compile(r"\b(?:the|my|our) (?=([a-z][\w-]*)\b(?!'s)(?: ([a-z][\w-]*)\b(?!'))?)", re.IGNORECASE)
+_OF_ANY_BUG = "test fail failure error assert assertion exception"
 _RECENT_SENTENCES = 12
 _CLAUSE_WORDS = range(3, 14)
 _THEIRS = {
@@ -32,6 +33,15 @@ def subject_of(conversation: Conversation, english: English) -> str:
         if phrases := [phrase for pair in _NOUN_PHRASE.findall(sentence) if (phrase := _nouns(pair, english))]:
             return "the " + max(phrases, key=lambda phrase: mentions[stem(words(phrase)[-1])])
     return ""
+
+
+def clings_to_breadcrumb(question: str, conversation: Conversation, english: English) -> bool:
+    """The question is about the breadcrumb alone, though nothing that the walker has said is."""
+    clues = conversation.clues
+    spoken = english.content(" ".join(line.text for line in conversation.said if line.act in SUBSTANTIAL))
+    written = english.content(f"{clues.headline} {clues.test} {clues.touched}") - english.content(_OF_ANY_BUG)
+    named = english.content(question) & written
+    return bool(spoken and named and not spoken & written)
 
 
 def echo(sentence: str, english: English, opening: re.Pattern[str] | None = None) -> str:
