@@ -1,15 +1,16 @@
-"""One JSON object a line, in and out, for the `try` stages."""
+"""One JSON object a line, in and out, for the `try` stages and the evaluations."""
 
 import io
 import json
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 
 from duckwalk.errors import DuckWalkError
-from duckwalk.text import encoding_of
+from duckwalk.text import decode, encoding_of
 
 MAX_LINE_CHARACTERS = 4_000_000
 
@@ -18,6 +19,10 @@ Line = TypeVar("Line")
 
 def print_json(value: object) -> None:
     print(json.dumps(msgspec.to_builtins(value)))
+
+
+def read_rows(path: Path) -> list[Any]:
+    return [json.loads(line) for line in decode(path.read_bytes()).split("\n") if line.strip()]
 
 
 def answer_each(shape: type[Line], answer: Callable[[Line], object], example: str) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-from gpiozero import Factory, GPIOZeroError
+from gpiozero import GPIOZeroError
 
 from duckwalk.errors import DuckWalkError
 from duckwalk.settings.config import BodyConfig
@@ -43,12 +43,12 @@ class Body:
         self.pins.close()
 
 
-def real_body(config: BodyConfig, pin_factory: Factory | None = None) -> Body:
+def real_body(config: BodyConfig) -> Body:
     from duckwalk_firmware.sound_card import open_sound_card
 
     try:
         with warnings.catch_warnings(action="ignore"):  # gpiozero warns of each pin library that it does not find
-            pins = Pins(config, pin_factory)
+            pins = Pins(config, None)
     except (GPIOZeroError, OSError) as error:
         raise DuckWalkError(
             f"Cannot use the GPIO pins: {str(error).rstrip('!.')}. On a Raspberry Pi, install lgpio and join the gpio "

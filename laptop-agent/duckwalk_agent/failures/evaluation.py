@@ -2,14 +2,13 @@
 
 import gzip
 import io
-import json
 import re
 import zlib
 from collections import Counter
 from pathlib import Path
 
 from duckwalk.errors import DuckWalkError
-from duckwalk.text import decode
+from duckwalk.json_lines import read_rows
 from duckwalk_agent.failures.excerpt import MAX_CHARACTERS, excerpt
 
 _MIN_SHARED = 12
@@ -21,7 +20,7 @@ def evaluate(folder: Path) -> dict[str, Counter[str]]:
     """The patterns were written while looking at half of the projects, so the other half is reported apart."""
     halves: dict[str, Counter[str]] = {"unseen": Counter(), "tuned on": Counter()}
     try:
-        for row in map(json.loads, filter(str.strip, decode((folder / "labels.jsonl").read_bytes()).split("\n"))):
+        for row in read_rows(folder / "labels.jsonl"):
             log = gzip.decompress((folder / row["file"]).read_bytes())
             text = log.decode(errors="replace")
             hits = "\n".join(line for line in text.split("\n") if re.search("(?i)error|fail|fatal|exception", line))

@@ -1,28 +1,20 @@
 """What is known so far: the facts that the walker has given, their hypotheses, and how the talk is going."""
 
 from dataclasses import dataclass
-from enum import StrEnum, auto
 from itertools import groupby
 
-from duckwalk_mind.conversation import Asked, Conversation, Said
+from duckwalk_mind.conversation import Conversation, Said
 from duckwalk_mind.language.english import English
-from duckwalk_mind.vocabulary import SUBSTANTIAL, Act, Kind, Move
+from duckwalk_mind.vocabulary import SUBSTANTIAL, Act, Kind
 
 PATIENCE = 3
 _TROUBLE = (Act.OBSERVED, Act.DIFFERS, Act.TRIED, Act.CHANGED, Act.STALL, Act.BEG)
 
 
-class Standing(StrEnum):
-    OPEN = auto()
-    QUESTIONED = auto()
-    RULED_OUT = auto()
-    HELD = auto()
-
-
 @dataclass
 class Hypothesis:
     text: str
-    standing: Standing
+    ruled_out: bool = False
 
 
 @dataclass(frozen=True)
@@ -38,7 +30,7 @@ class Knowledge:
 
     @property
     def open_hypothesis(self) -> Hypothesis | None:
-        live = (idea for idea in reversed(self.hypotheses) if idea.standing != Standing.RULED_OUT)
+        live = (idea for idea in reversed(self.hypotheses) if not idea.ruled_out)
         return next(live, None)
 
 
@@ -53,7 +45,7 @@ def take_stock(conversation: Conversation, english: English) -> Knowledge:
     return Knowledge(
         kind=_kind(conversation, facts),
         facts=facts,
-        hypotheses=_hypotheses(conversation.lines, english),
+        hypotheses=_hypotheses(conversation.said, english),
         moves=[question.move for question in conversation.asked],
         stalls=stalls,
         patience=max(0, PATIENCE - sum(Act.BEG in acts for acts in turns)),
@@ -72,17 +64,14 @@ def _kind(conversation: Conversation, facts: dict[Act, list[str]]) -> Kind:
     return Kind.DESIGN if conversation.clues.touched else Kind.BREATHER
 
 
-def _hypotheses(lines: list[Said | Asked], english: English) -> list[Hypothesis]:
+def _hypotheses(lines: list[Said], english: English) -> list[Hypothesis]:
     ideas: list[Hypothesis] = []
     for line in lines:
-        if isinstance(line, Asked):
-            if ideas and ideas[-1].standing == Standing.OPEN and line.move in (Move.EXPERIMENT, Move.ASSUME):
-                ideas[-1].standing = Standing.QUESTIONED
-        elif line.act in (Act.GUESS, Act.FOUND):
-            ideas.append(Hypothesis(line.text, Standing.OPEN if line.act == Act.GUESS else Standing.HELD))
+        if line.act in (Act.GUESS, Act.FOUND):
+            ideas.append(Hypothesis(line.text))
         elif line.act in (Act.RULED_OUT, Act.RETRACT):
             about = english.content(line.text)
             named = [idea for idea in ideas[-8:] if about & english.content(idea.text)]
             for idea in named or (ideas[-1:] if line.act == Act.RETRACT or not about else []):
-                idea.standing = Standing.RULED_OUT
+                idea.ruled_out = True
     return ideas

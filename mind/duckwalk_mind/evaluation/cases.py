@@ -1,6 +1,5 @@
 """The scenarios of the evaluation: our own held-out ones, and two public sets if they are at hand."""
 
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from duckwalk.errors import DuckWalkError
+from duckwalk.json_lines import read_rows
 from duckwalk.messages import Breadcrumb, Turn
-from duckwalk.text import decode
 from duckwalk_mind.training.corpus import PRACTICE, Dialogue, read_dialogues
 
 SCENARIOS = Path(__file__).with_name("scenarios")
@@ -42,15 +41,13 @@ def own_scenarios(collection: str) -> list[Scenario]:
 def public_scenarios(folder: Path) -> list[Scenario]:
     """The first dialogue on each Socratic bug, and one HumanEvalFix bug in 25."""
     try:
-        dialogues = {row["bug_description"]: row for row in reversed(_rows(folder / "socratic" / "dialogues.jsonl"))}
-        bugs = _rows(folder / "bugs" / "bugs.jsonl")[::_EVERY_BUG]
+        dialogues = {
+            row["bug_description"]: row for row in reversed(read_rows(folder / "socratic" / "dialogues.jsonl"))
+        }
+        bugs = read_rows(folder / "bugs" / "bugs.jsonl")[::_EVERY_BUG]
         return [*map(_from_socratic, dialogues.values()), *map(_from_bug, bugs)]
     except (ValueError, LookupError, TypeError) as error:
         raise DuckWalkError(f"The data in {folder} is not as docs/mind.md describes: {error!r}. Check it.") from None
-
-
-def _rows(path: Path) -> list[Any]:
-    return [json.loads(line) for line in decode(path.read_bytes()).split("\n") if line.strip()]
 
 
 def _from_dialogue(dialogue: Dialogue, collection: str) -> Scenario:

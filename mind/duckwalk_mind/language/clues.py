@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 
 from duckwalk.messages import Breadcrumb
 from duckwalk.redaction import redact
@@ -74,6 +75,7 @@ class Clues:
         return spoken and f"I was working on {spoken}."
 
 
+@lru_cache(maxsize=1)  # a walk asks again for every phrase and every reply
 def read_clues(breadcrumb: Breadcrumb | None) -> Clues:
     if breadcrumb is None:
         return Clues()
