@@ -9,6 +9,7 @@ from duckwalk_mind.vocabulary import CLAIMING, Act, Move
 
 DIALOGUES = Path(__file__).parent / "dialogues"
 SIMPLE = Path(__file__).parent / "simple"
+FOCUSED = Path(__file__).parent / "focused"
 PRACTICE = Path(__file__).parent / "practice"
 SENTENCES = Path(__file__).parent / "sentences"
 _HEADER = ("id", "kind", "error", "touched", "fix")
@@ -25,6 +26,7 @@ class Sentence:
 class Question:
     move: Move
     text: str
+    learnt: bool = True
 
 
 @dataclass
@@ -81,10 +83,10 @@ def _add(exchanges: list[Exchange], key: str, text: str) -> None:
             if exchanges[-1].questions:
                 exchanges.append(Exchange())
             exchanges[-1].sentences.append(_sentence(Act(act), text))
-        case ["duck" | "or" as speaker, move]:
+        case ["duck" | "was" | "or" as speaker, move]:
             if (speaker == "or") != bool(exchanges[-1].questions):
-                raise ValueError("a turn has one `duck` line, then its `or` lines")
-            exchanges[-1].questions.append(Question(Move(move), text))
+                raise ValueError("a turn has one `duck` or `was` line, then its `or` lines")
+            exchanges[-1].questions.append(Question(Move(move), text, learnt=speaker != "was"))
         case ["leak"]:
             exchanges[-1].leaks.append(text)
         case _:
@@ -93,7 +95,7 @@ def _add(exchanges: list[Exchange], key: str, text: str) -> None:
 
 def _sentence(act: Act, text: str) -> Sentence:
     said, _, claim = (part.strip() for part in text.partition(">>"))
-    if bool(claim) != (act in CLAIMING):
+    if claim and act not in CLAIMING:
         raise ValueError("`>>` belongs after a guess, found, ruled_out, plan or note, and nowhere else")
     return Sentence(act, said, claim or None)
 
