@@ -15,11 +15,11 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
-    """No test sees the user's own config or walks."""
-    folder = tmp_path / "home"
-    folder.mkdir()
+def home(tmp_path_factory, monkeypatch):
+    """No test sees the user's own config, walks or desktop. The path is short, since a socket's must be."""
+    folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("DUCKWALK_HOME", str(folder))
+    monkeypatch.setenv("DUCKWALK_DESKTOP", "none")
     return folder
 
 

@@ -61,7 +61,7 @@ def run_linked(parts: Assembly, link: Link, report: Reporter, stopping: Callable
                 report(change)
             for message in news.received:
                 if isinstance(message, Nudge):
-                    duck.happen(Event.NUDGED)
+                    duck.happen(Event.NUDGED_GENTLY if message.gentle else Event.NUDGED)
                 elif isinstance(message, Breadcrumb):
                     report(Report("breadcrumb", "A breadcrumb has arrived."))
             for message in news.delivered:

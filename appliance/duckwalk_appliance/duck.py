@@ -21,7 +21,7 @@ from duckwalk_appliance.mouth import Mouth
 from duckwalk_appliance.steps import StepWatch
 from duckwalk_appliance.walk import Event, Phase, WalkState, due, step
 from duckwalk_firmware.body import Body
-from duckwalk_firmware.pins import NUDGE, TROUBLE
+from duckwalk_firmware.pins import GENTLE_NUDGE, NUDGE, TROUBLE
 from duckwalk_mind.vocabulary import Response
 
 _TICK_S = 0.25
@@ -148,6 +148,10 @@ class Duck:
     def _buzz(self) -> None:
         self._body.pins.buzz(NUDGE)
         self._report(Report("buzzed", "Buzzed for a nudge."))
+
+    def _buzz_gently(self) -> None:
+        self._body.pins.buzz(GENTLE_NUDGE)
+        self._report(Report("buzzed", "Buzzed gently, for a long sit."))
 
     def _begin(self) -> None:
         self._journal.begin()

@@ -11,6 +11,7 @@ dropped. A press ends the walk: the mic closes, the last words are recognised, a
 from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 
+from duckwalk.diagrams import state_diagram
 from duckwalk.settings.config import WalkConfig
 
 ABANDONED_S = 20 * 60
@@ -34,6 +35,7 @@ class Phase(StrEnum):
 
 class Event(StrEnum):
     NUDGED = auto()
+    NUDGED_GENTLY = auto()
     PRESSED = auto()
     HELD = auto()
     WALKING = auto()
@@ -54,6 +56,7 @@ class Event(StrEnum):
 
 class Action(StrEnum):
     BUZZ = auto()
+    BUZZ_GENTLY = auto()
     BEGIN = auto()
     WATCH_STEPS = auto()
     IGNORE_STEPS = auto()
@@ -79,6 +82,7 @@ _START_TALKING = (A.SET_OFF, A.OPEN_MIC, A.THINK)
 
 TABLE: dict[tuple[Phase, Event], tuple[Phase, tuple[Action, ...]]] = {
     (P.IDLE, E.NUDGED): (P.IDLE, (A.BUZZ,)),
+    (P.IDLE, E.NUDGED_GENTLY): (P.IDLE, (A.BUZZ_GENTLY,)),
     (P.IDLE, E.PRESSED): (P.WAITING, (A.BEGIN, A.WATCH_STEPS)),
     (P.IDLE, E.HELD): (P.THINKING, (A.BEGIN, A.HUSH, *_START_TALKING)),
     (P.IDLE, E.RESUMED_WAITING): (P.WAITING, (A.WATCH_STEPS, A.ANNOUNCE_RESTART)),
@@ -143,8 +147,4 @@ def due(state: WalkState, now_s: float, config: WalkConfig, mid_turn: bool) -> E
 
 def diagram() -> str:
     """The table in Mermaid, for docs/architecture.md."""
-    arrows: dict[tuple[Phase, Phase], list[str]] = {}
-    for (phase, event), (reached, _) in TABLE.items():
-        arrows.setdefault((phase, reached), []).append(event.replace("_", " "))
-    lines = [f"    {phase} --> {reached}: {', '.join(events)}" for (phase, reached), events in arrows.items()]
-    return "\n".join(["stateDiagram-v2", *lines])
+    return state_diagram(TABLE)

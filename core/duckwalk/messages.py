@@ -18,11 +18,21 @@ class Breadcrumb(Struct, frozen=True, tag="breadcrumb"):
     diff: str = ""
     command: str = ""
     error: str = ""
+    functions: tuple[str, ...] = ()
+    identifiers: tuple[str, ...] = ()
+    """Names that the duck should listen for."""
+    tried: tuple[str, ...] = ()
+    """Runs, edits and commits, oldest first."""
+    file: str = ""
+    line: int = 0
+    """Where you left off."""
 
 
 class Nudge(Struct, frozen=True, tag="nudge"):
     reason: str
     score: float
+    gentle: bool = False
+    """For a long sit, and not for trouble."""
 
 
 class Turn(Struct, frozen=True):

@@ -1,9 +1,13 @@
-"""Takes secrets out of text, before it is stored, sent or put in a prompt."""
+"""Takes secrets out of text, before it is stored, sent or put in a prompt.
+
+Our own patterns go first, since they know commands, URLs and speech. Then come the maintained rules of detect-secrets.
+"""
 
 import re
 from functools import cache
 from pathlib import Path
 
+from duckwalk.known_secrets import known_secrets
 from duckwalk.settings.toml_files import read_toml
 
 REDACTED = "[redacted]"
@@ -23,7 +27,12 @@ def redact(text: str) -> str:
     shapes, assignment, flag = _patterns()
     for shape in shapes:
         text = shape.sub(_hide_shape, text)
-    return flag.sub(_hide_value, assignment.sub(_hide_value, text))
+    text = flag.sub(_hide_value, assignment.sub(_hide_value, text))
+    pieces, reached = [], 0
+    for start, end in sorted(known_secrets(text)):
+        pieces += [text[reached:start], REDACTED] if start >= reached else []
+        reached = max(reached, end)
+    return "".join([*pieces, text[reached:]])
 
 
 @cache

@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -38,6 +38,11 @@ def typed_lines() -> Iterator[str]:
     """Standard input for a background thread. It is unbuffered, since Python cannot exit with a buffer's lock held."""
     with open(0, "rb", buffering=0, closefd=False) as keyboard:
         yield from map(decode, keyboard)
+
+
+def aligned(table: Sequence[Sequence[str]]) -> list[str]:
+    widths = [max(map(len, column)) + 2 for column in zip(*table, strict=True)]
+    return ["".join(map(str.ljust, row, widths)).rstrip() for row in table]
 
 
 def counted(number: int, noun: str) -> str:

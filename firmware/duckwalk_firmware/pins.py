@@ -20,6 +20,7 @@ class Buzz:
 
 TICK = Buzz(0.04, 0, 1)
 NUDGE = Buzz(0.25, 0.15, 2)
+GENTLE_NUDGE = Buzz(0.15, 0, 1)
 TROUBLE = Buzz(0.08, 0.08, 5)
 
 

@@ -23,7 +23,8 @@ def command_line(*arguments: str) -> list[str]:
 
 
 def environment(home: Path) -> dict[str, str]:
-    return {**os.environ, "DUCKWALK_HOME": str(home)}
+    """With no desktop: a simulated walk sends you no notification, and does not wait for your call to end."""
+    return {**os.environ, "DUCKWALK_HOME": str(home), "DUCKWALK_DESKTOP": "none"}
 
 
 class Program:

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sqlite3
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -15,6 +16,8 @@ from duckwalk_lab.radio import Radio, free_port
 
 Settings = Mapping[str, Mapping[str, object]]
 
+_NO_OTHER_PROGRAMS = {"activitywatch_port": 0}
+
 
 class Rig(ExitStack):
     """Leaving it stops everything that it started."""
@@ -27,7 +30,7 @@ class Rig(ExitStack):
         port = broker_port or free_port()
         self.radio = self.enter_context(closing(Radio(port)))
         laptop_link = {"broker": f"127.0.0.1:{port}"} if broker_port else {"port": port}
-        write_config(self.laptop_home, {**settings, "link": laptop_link})
+        write_config(self.laptop_home, {**settings, "link": laptop_link, "agent": _NO_OTHER_PROGRAMS})
         write_config(self.duck_home, {**settings, "link": {"broker": f"127.0.0.1:{self.radio.port}"}})
         load_keys(self.laptop_home)
         shutil.copy2(self.laptop_home / "keys.json", self.duck_home)
@@ -38,6 +41,14 @@ class Rig(ExitStack):
     def start_duck(self, hurry: bool = True, on_report: Callable[[Report], None] = lambda _: None) -> Program:
         arguments = ["duck", "--simulate", "--save", str(self.folder / "sound"), *["--hurry"] * hurry]
         return self.enter_context(closing(Program(self.duck_home, *arguments, on_report=on_report)))
+
+    def let_time_pass(self, minutes: float) -> None:
+        """At the desk: all that the agent has seen so far becomes that much older."""
+        with closing(sqlite3.connect(self.laptop_home / "laptop.db", timeout=10)) as store, store:
+            store.execute(
+                "UPDATE signals SET t = t - ?1, body = CAST(json_set(CAST(body AS TEXT), '$.t', t - ?1) AS BLOB)",
+                (minutes * 60,),
+            )
 
     def say(self, duck: Program, sound: Sound) -> None:
         write_file(path := self.folder / "walker.wav", sound)

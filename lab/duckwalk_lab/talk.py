@@ -3,7 +3,6 @@
 import sqlite3
 import threading
 import time
-from contextlib import closing
 from pathlib import Path
 
 import msgspec
@@ -12,14 +11,14 @@ from gpiozero.pins.mock import MockFactory
 from duckwalk.link.mailbox import Mailbox
 from duckwalk.messages import Walk
 from duckwalk.reports import Report, until_stopped
-from duckwalk.settings.config import load_config
-from duckwalk.settings.folders import Folders
 from duckwalk.text import typed_lines
-from duckwalk_agent.desk.breadcrumb import make_breadcrumb
-from duckwalk_agent.desk.repository import project_root
-from duckwalk_agent.display import brief_text
-from duckwalk_agent.store import open_laptop_store
-from duckwalk_agent.walks import find_walk, keep_final_brief, keep_walk
+from duckwalk_agent.breadcrumb import make_breadcrumb
+from duckwalk_agent.laptop import Laptop
+from duckwalk_agent.nudging import policy
+from duckwalk_agent.nudging.desk import answer
+from duckwalk_agent.projects.repository import project_root
+from duckwalk_agent.walks.display import brief_text
+from duckwalk_agent.walks.store import find_walk, keep_final_brief, keep_walk, mark_shown
 from duckwalk_appliance.assembly import assemble
 from duckwalk_appliance.duck import Duck
 from duckwalk_appliance.walk import Event, Phase
@@ -30,8 +29,8 @@ from duckwalk_lab.story import Story
 from duckwalk_models.engines.loading import Engines
 
 
-def talk(folders: Folders, profile: str | None) -> None:
-    config, story = load_config(folders), Story()
+def talk(laptop: Laptop, profile: str | None) -> None:
+    config, store, story = laptop.config, laptop.store, Story()
     sound_card = open_sound_card(config.body)
     body = Body(Pins(config.body, MockFactory()), None, *sound_card)
     has_asked = threading.Event()
@@ -46,10 +45,12 @@ def talk(folders: Folders, profile: str | None) -> None:
             if has_asked.is_set():  # an earlier Enter was meant to start the walk, which needs none
                 duck.inbox.later(duck.happen)(Event.PRESSED)
 
-    engines = Engines.configured(folders, profile)
-    with closing(open_laptop_store(folders)) as store, assemble("talk", body, engines, config.walk, report) as parts:
+    engines = Engines.configured(laptop.folders, profile)
+    with assemble("talk", body, engines, config.walk, report) as parts:
         duck = parts.duck
-        parts.journal.keep_breadcrumb(breadcrumb := make_breadcrumb(store, project_root(Path.cwd()), time.time()))
+        breadcrumb = make_breadcrumb(store, project_root(Path.cwd()), time.time(), laptop.privacy)
+        parts.journal.keep_breadcrumb(breadcrumb)
+        answer(store, policy.Event.ACCEPTED, time.time(), config.agent)
         story.chapter("Talk when the duck has finished. Press Enter to end the walk.")
         story.line("where", breadcrumb.note)
         threading.Thread(target=press_on_enter, args=[duck], daemon=True).start()
@@ -72,4 +73,5 @@ def _hand_over(outbox: Mailbox, store: sqlite3.Connection) -> None:
         walk = msgspec.json.decode(outbox.body(sequence), type=Walk)
         keep_walk(store, walk, time.time())
         keep_final_brief(store, walk.id, walk.draft)
+        mark_shown(store, find_walk(store, walk.id).number)
         outbox.acknowledge(sequence)

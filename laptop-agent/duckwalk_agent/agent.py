@@ -1,116 +1,123 @@
-"""The agent's loop: score each new run, keep the duck's breadcrumb fresh, take walks in, and finish their briefs."""
+"""The agent's loop: gather signals, judge them, keep the duck's breadcrumb fresh, and take walks in."""
 
 import os
+import sqlite3
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
-from pathlib import Path
 
 import msgspec
 
+from duckwalk.errors import DuckWalkError
 from duckwalk.link.link import Link
-from duckwalk.messages import Brief, Message, Nudge, Score, Walk, WalkStarted
+from duckwalk.messages import Message, Walk, WalkStarted
 from duckwalk.reports import Report, Reporter
 from duckwalk.settings.config import AgentConfig
-from duckwalk.storage import transaction
-from duckwalk_agent.desk.breadcrumb import make_breadcrumb
-from duckwalk_agent.desk.runs import failing_spell, last_nudge, newest_run, record_nudge
-from duckwalk_agent.display import brief_json, brief_text
-from duckwalk_agent.final_brief import final_brief
-from duckwalk_agent.stuck import Stuck, assess, should_nudge
-from duckwalk_agent.walks import find_walk, keep_final_brief, keep_walk, oldest_without_final_brief
+from duckwalk.settings.folders import Folders
+from duckwalk_agent.breadcrumb import make_breadcrumb
+from duckwalk_agent.memory import remember
+from duckwalk_agent.notices import Notices
+from duckwalk_agent.nudging.desk import answer, current_project
+from duckwalk_agent.nudging.explanation import AgentView
+from duckwalk_agent.nudging.nudger import Nudger
+from duckwalk_agent.nudging.policy import Event
+from duckwalk_agent.presence.activitywatch import activitywatch_port
+from duckwalk_agent.presence.attendance import Attendance, this_system
+from duckwalk_agent.senses import Senses
+from duckwalk_agent.signals.kinds import Break
+from duckwalk_agent.signals.recorder import Recorder, safe
+from duckwalk_agent.signals.store import expire, newest_number, newest_work_number, record
+from duckwalk_agent.walks.homecoming import Homecoming
+from duckwalk_agent.walks.store import keep_walk
 
-NUDGE_LIFE_S = 120
-"""A nudge that has not reached the duck by then is about a moment that has passed."""
-_TICK_S = 0.5
-_RESCORE_S = 60
+_TICK_S = 0.4
+_BREADCRUMB_S = 20
+"""The press asks for a fresh one. These are for a press out of range, and cost a `git diff` each."""
+_AFTER_TROUBLE_S = 5
 
 
 class Agent:
-    def __init__(self, link: Link, config: AgentConfig, profile: str | None, report: Reporter) -> None:
-        self._link, self._config, self._profile, self._report = link, config, profile, report
-        self._store = link.mailbox.store
+    def __init__(
+        self,
+        link: Link,
+        recorder: Recorder,
+        config: AgentConfig,
+        folders: Folders,
+        profile: str | None,
+        report: Reporter,
+    ) -> None:
+        self._link, self._recorder, self._config, self._folders, self._report = link, recorder, config, folders, report
+        self._store = store = recorder.store
         self._wake = threading.Event()
-        self._writer = ThreadPoolExecutor(1)
-        self._writing: tuple[str, Future[tuple[Brief, str]]] | None = None
-        self._seen_run = newest_run(self._store)[0]
-        self._scored_at = time.monotonic()
+        self._attendance = Attendance(store, this_system(), activitywatch_port(config.activitywatch_port))
+        notices = Notices(folders.state, config, report)
+        self._nudger = Nudger(link, self._attendance, notices, config, folders, report, self._wake.set)
+        self._homecoming = Homecoming(store, folders.state, profile, report, self._wake.set)
+        self._judged_signal = self._work_signal = self._sent_signal = -1
+        self._sent_at = -float(_BREADCRUMB_S)
+        self._view: AgentView | None = None
 
     def run(self, stopping: Callable[[], bool]) -> None:
-        self._link.open(self._wake.set)
-        self._send_breadcrumb()
-        self._start_brief()
-        self._report(Report("ready", "The agent is ready. Run your tests with: duckwalk run -- CMD"))
-        with closing(self._link), self._writer:
+        expire(self._store, time.time())
+        with Senses(self._recorder, self._folders.state, self._report, self._wake.set) as senses, closing(self._link):
+            self._link.open(self._wake.set)
+            self._homecoming.start_brief()
+            self._report(Report("ready", "The agent is ready."))
             while not stopping():
                 self._wake.clear()
-                self._watch_desk()
-                self._exchange()
-                self._finish_brief()
+                try:
+                    self._tick(senses)
+                except (DuckWalkError, OSError, sqlite3.OperationalError) as error:
+                    cause = error.strerror if isinstance(error, OSError) else error
+                    self._report(Report("trouble", f"The agent skipped a step: {cause}"))
+                    time.sleep(_AFTER_TROUBLE_S)
                 self._wake.wait(_TICK_S)
 
-    def _watch_desk(self) -> None:
-        number = newest_run(self._store)[0]
-        if number != self._seen_run:
-            self._seen_run = number
-            stuck, now = self._publish_score(), time.time()
-            self._report(Report("scored", f"Stuck score {stuck.score:.2f}.", {"score": stuck.score}))
+    def _tick(self, senses: Senses) -> None:
+        self._attendance.tick(time.time())
+        senses.gather()
+        self._exchange()
+        if has_news := (newest := newest_number(self._store)) != self._judged_signal:
+            self._judged_signal = newest
+            self._work_signal, project = newest_work_number(self._store)
+            if project:
+                senses.projects.use(project)  # `duckwalk run` writes straight to the store
+        is_stale = self._work_signal != self._sent_signal and time.monotonic() - self._sent_at >= _BREADCRUMB_S
+        if self._link.peer_online and is_stale:
             self._send_breadcrumb()
-            if should_nudge(stuck, last_nudge(self._store), now, self._config):
-                with transaction(self._store):
-                    record_nudge(self._store, now)
-                    self._link.mailbox.post(Nudge(stuck.reason, stuck.score), expires_at=now + NUDGE_LIFE_S)
-                self._report(Report("nudged", stuck.reason))
-        elif time.monotonic() - self._scored_at >= _RESCORE_S:
-            self._publish_score()
-
-    def _publish_score(self) -> Stuck:
-        stuck = assess(failing_spell(self._store, newest_run(self._store)[1]), time.time())
-        self._link.transport.publish(self._link.topics.score, msgspec.json.encode(Score(stuck.score)), retain=True)
-        self._scored_at = time.monotonic()
-        return stuck
+        if self._nudger.tick(has_news):
+            self._send_breadcrumb()
+        self._homecoming.tick(self._attendance)
+        watching = tuple(safe(os.fspath(root)) for root in senses.projects.watching)
+        if (view := AgentView(self._link.peer_online, watching, self._nudger.busy, senses.trouble)) != self._view:
+            remember(self._store, view)
+            self._view = view
 
     def _send_breadcrumb(self) -> None:
-        """From wherever a command last ran."""
-        if folder := newest_run(self._store)[1]:
-            breadcrumb = make_breadcrumb(self._store, Path(os.fsdecode(folder)), time.time())
+        self._sent_signal, self._sent_at = self._work_signal, time.monotonic()
+        if project := current_project(self._store, now := time.time()):
+            breadcrumb = make_breadcrumb(self._store, project, now, self._recorder.privacy)
             self._link.mailbox.post(breadcrumb)
             self._report(Report("breadcrumb", "", msgspec.to_builtins(breadcrumb)))
+            self._wake.set()
 
     def _exchange(self) -> None:
         news = self._link.poll(time.monotonic(), self._keep)
         for change in news.changes:
             self._report(change)
-            self._publish_score()
+            self._nudger.publish_score()
         for message in news.received:
             if isinstance(message, WalkStarted):
                 self._send_breadcrumb()
-                self._wake.set()
+                answer(self._store, Event.ACCEPTED, time.time(), self._config)
             elif isinstance(message, Walk):
                 self._report(Report("received", f"Walk {message.id} has come home.", {"id": message.id}))
-                self._start_brief()
+                self._homecoming.start_brief()
 
     def _keep(self, message: Message) -> None:
         if isinstance(message, Walk):
-            keep_walk(self._store, message, time.time())
-
-    def _start_brief(self) -> None:
-        if self._writing is None and (stored := oldest_without_final_brief(self._store)):
-            future = self._writer.submit(final_brief, stored.walk, self._profile)
-            future.add_done_callback(lambda _: self._wake.set())
-            self._writing = stored.walk.id, future
-
-    def _finish_brief(self) -> None:
-        if self._writing is None or not self._writing[1].done():
-            return
-        (walk_id, future), self._writing = self._writing, None
-        brief, trouble = future.result()
-        keep_final_brief(self._store, walk_id, brief)
-        if trouble:
-            self._report(Report("trouble", f"Keeping the duck's draft as the brief. {trouble}"))
-        stored = find_walk(self._store, walk_id)
-        content = msgspec.to_builtins(brief_json(stored)) | {"shown": brief_text(stored)}
-        self._report(Report("brief", f"The brief is ready: duckwalk brief {stored.number}", content))
-        self._start_brief()
+            now = time.time()
+            keep_walk(self._store, message, now)
+            answer(self._store, Event.ACCEPTED, now, self._config)  # the press may have been out of range
+            record(self._store, None, Break(now))

@@ -5,10 +5,12 @@ import sqlite3
 from duckwalk.link import mailbox
 from duckwalk.settings.folders import Folders
 from duckwalk.storage import open_store
-from duckwalk_agent import walks
-from duckwalk_agent.desk import runs
+from duckwalk_agent import memory
+from duckwalk_agent.signals import store as signals
+from duckwalk_agent.stuck import personal
+from duckwalk_agent.walks import store as walks
 
 
 def open_laptop_store(folders: Folders) -> sqlite3.Connection:
-    parts = {"link": mailbox.MIGRATIONS, "runs": runs.MIGRATIONS, "walks": walks.MIGRATIONS}
-    return open_store(folders.state / "laptop.db", parts)
+    parts = {"link": mailbox, "signals": signals, "answers": personal, "memory": memory, "walks": walks}
+    return open_store(folders.state / "laptop.db", {name: part.MIGRATIONS for name, part in parts.items()})

@@ -5,15 +5,9 @@ import sys
 
 import pytest
 
-from duckwalk_lab.demo.shop import Shop
 from duckwalk_lab.program import command_line
 from duckwalk_mind.asking.guard import unmentioned
 from tests.support.world import duckwalk, git, printed, refusal
-
-
-@pytest.fixture
-def shop(tmp_path):
-    return Shop(tmp_path / "shop")
 
 
 def breadcrumb(folder):

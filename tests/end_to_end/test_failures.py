@@ -86,7 +86,8 @@ def test_a_nudge_and_a_walk_cross_a_mosquitto_that_is_killed_between_them(tmp_pa
         shop, agent, duck = Shop(tmp_path / "shop"), rig.start_agent(), rig.start_duck()
         with mosquitto(port):
             agent.wait_for("ready")
-            for _ in range(5):
+            for _ in range(7):
+                rig.let_time_pass(4)
                 shop.run_tests(rig.laptop_home)
             duck.wait_for("buzzed")
             duck.tell("feel")

@@ -5,8 +5,10 @@ import os
 import shutil
 import socket
 import subprocess
+import threading
 import time
 from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
@@ -87,3 +89,29 @@ def server(command, port):
 
 def mosquitto(port):
     return server([program("mosquitto"), "-p", str(port)], port)
+
+
+@contextmanager
+def web_server(pages):
+    """Its port, and what was posted to it."""
+    posts = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(json.dumps(pages.get(self.path)).encode())
+
+        def do_POST(self):
+            posts.append((self.path, self.headers, self.rfile.read(int(self.headers["Content-Length"])).decode()))
+            self.do_GET()
+
+        def log_message(self, *_):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as running:
+        threading.Thread(target=running.serve_forever, args=[0.05], daemon=True).start()
+        try:
+            yield running.server_port, posts
+        finally:
+            running.shutdown()

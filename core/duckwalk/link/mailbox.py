@@ -38,11 +38,12 @@ class Mailbox:
             self.store.execute("UPDATE link_identity SET sequence = sequence + 1 RETURNING sequence").fetchall()[0][0]
         )
 
-    def post(self, message: Message, expires_at: float | None = None) -> None:
-        """Keeps the message until it is acknowledged, replaced, or past `expires_at` by the wall clock."""
+    def post(self, message: Message, expires_at: float | None = None) -> int:
+        """Keeps the message until it is acknowledged, replaced, or past `expires_at`. Gives its sequence number."""
         with transaction(self.store):
             row = (self.next_sequence(), _slot(message), msgspec.json.encode(message), expires_at)
             self.store.execute("INSERT OR REPLACE INTO outbox VALUES (?, ?, ?, ?)", row)
+        return row[0]
 
     def waiting(self, wall_clock: float, limit: int = -1) -> list[int]:
         """The sequence numbers still to be delivered, oldest first."""

@@ -1,5 +1,8 @@
 """The one config file, `config.toml`. docs/configuration.md describes each setting."""
 
+import re
+from datetime import time
+from functools import cache
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
@@ -18,6 +21,8 @@ _PLAIN_WORDS = {
     "`int`": "a whole number",
     "`float`": "a number",
     "`bool`": "true or false",
+    "`array`": "a list in square brackets",
+    "`int | null`": "a whole number",
     " - at ": ", for ",
 }
 
@@ -74,8 +79,37 @@ class MindConfig(Struct, frozen=True):
 
 
 class AgentConfig(Struct, frozen=True):
-    nudge_score: Annotated[float, Meta(gt=0, le=1)] = 0.7
+    nudge_score: Annotated[float, Meta(gt=0, le=1)] = 0.65
     cooldown_min: Minutes = 30
+    daily_nudges: Annotated[int, Meta(ge=0)] = 6
+    long_sit_min: Annotated[float, Meta(ge=0, le=1440)] = 150
+    quiet_hours: str = ""
+    exclude: tuple[str, ...] = ()
+    ntfy_url: str = ""
+    ntfy_token: str = ""
+    activitywatch_port: Annotated[int, Meta(ge=0, le=65535)] | None = None
+
+    def __post_init__(self) -> None:
+        _spans(self.quiet_hours)
+        if self.ntfy_url and not re.fullmatch(r"(?i)https?://[^\s/@]+(?:/[\w.-]+)+", self.ntfy_url.strip()):
+            raise ValueError("`agent.ntfy_url` should be like https://ntfy.example.org/topic")
+
+    def is_quiet(self, clock: time) -> bool:
+        spans = _spans(self.quiet_hours)
+        return any(start <= clock < end if start < end else not end <= clock < start for start, end in spans)
+
+
+@cache
+def _spans(text: str) -> list[tuple[time, time]]:
+    """ "22:00-07:00, 12-13" or "10pm to 7am". A span may cross midnight."""
+
+    def clock(written: str) -> time:
+        if not (match := re.fullmatch(r"(2[0-4]|[01]?\d)(?:[:.]([0-5]\d))? ?(?:([ap])\.?m\.?)?", written.strip())):
+            raise ValueError("`agent.quiet_hours` should be like 22:00-07:00")
+        return time(int(match[1]) % 12 + 12 * (match[3] == "p") if match[3] else int(match[1]) % 24, int(match[2] or 0))
+
+    spans = [re.sub(r"–|—|\bto\b", "-", span).partition("-") for span in re.split("[,;]", text.lower()) if span.strip()]
+    return [(clock(start), clock(end)) for start, _, end in spans]
 
 
 class Config(Struct, frozen=True):
@@ -92,6 +126,8 @@ def load_config(folders: Folders) -> Config:
     refuse_unknown(flattened(table), flattened(msgspec.to_builtins(Config())), path)
     if isinstance(profile := table.get("mind", {}).get("profile"), str):
         table["mind"]["profile"] = profile.strip().lower()
+    if isinstance(folder := table.get("agent", {}).get("exclude"), str):
+        table["agent"]["exclude"] = [folder]
     try:
         return msgspec.convert(table, Config, strict=False)
     except msgspec.ValidationError as error:

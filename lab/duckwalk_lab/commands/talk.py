@@ -16,7 +16,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from duckwalk.settings.folders import Folders
+    from duckwalk_agent.laptop import this_laptop
     from duckwalk_lab.talk import talk
 
-    talk(Folders.from_environment(), arguments.profile)
+    with this_laptop() as laptop:
+        talk(laptop, arguments.profile)

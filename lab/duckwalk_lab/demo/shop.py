@@ -4,6 +4,7 @@ import os
 import secrets
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from duckwalk.errors import DuckWalkError
@@ -45,15 +46,19 @@ class PagingTest(unittest.TestCase):
 
 
 class Shop:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, fill: Callable[[], None] = lambda: None) -> None:
+        """`fill` may add files before the first commit."""
         self.folder = folder
         self.key = secrets.token_hex(12)
         folder.mkdir()
         (folder / "paging.py").write_text(_WORKING)
         (folder / "test_paging.py").write_text(_TEST)
+        fill()
         self._git("init", "--initial-branch=tidy-paging")
         self._git("add", ".")
-        self._git("-c", "user.name=DuckWalk", "-c", "user.email=", "commit", "--message=Page the order history")
+        self._git(
+            "-c", "user.name=DuckWalk", "-c", "user.email=", "commit", "--quiet", "--message=Page the order history"
+        )
         (folder / "paging.py").write_text(_BROKEN.format(key=self.key))
 
     def run_tests(self, laptop_home: Path) -> subprocess.CompletedProcess[str]:

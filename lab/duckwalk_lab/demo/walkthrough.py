@@ -7,7 +7,6 @@ from typing import Any
 
 from duckwalk.redaction import REDACTED
 from duckwalk.reports import Report
-from duckwalk.settings.config import AgentConfig
 from duckwalk.sound import VOICE_HZ, Sound
 from duckwalk.text import counted
 from duckwalk_firmware.sound_files import read_file
@@ -17,7 +16,8 @@ from duckwalk_lab.memory import MemoryWatch
 from duckwalk_lab.rig import Rig
 from duckwalk_lab.story import Story
 
-_MAX_RUNS = 8
+_MAX_RUNS = 12
+_MINUTES_A_TRY = 3
 _SITTING_S = 1.0
 _NOTICE_S = 3.0
 _MOODS = ("engaged", "attentive", "closing")
@@ -45,16 +45,17 @@ class Walkthrough:
             self._soundtrack.add("duck", read_file(Path(report.content["file"]), VOICE_HZ))
 
     def _get_stuck(self) -> dict[str, Any]:
-        self._story.chapter("At the desk")
-        for _ in range(_MAX_RUNS):
+        self._story.chapter("At the desk, with the minutes between tries skipped")
+        for minute in range(0, _MAX_RUNS * _MINUTES_A_TRY, _MINUTES_A_TRY):
+            self._rig.let_time_pass(_MINUTES_A_TRY)
             ran = self._shop.run_tests(self._rig.laptop_home)
-            score = self._agent.wait_for("scored").content["score"]
-            breadcrumb = self._agent.wait_for("breadcrumb").content
+            score = (scored := self._agent.wait_for("scored")).content["score"]
             verdict = ran.stderr.strip().rpartition("\n")[2]
-            self._story.line("$", f"duckwalk run -- {TEST_COMMAND}   {verdict}   stuck score {score:.2f}")
-            if score >= AgentConfig().nudge_score:
+            self._story.line(f"{minute} min", f"duckwalk run -- {TEST_COMMAND}   {verdict}   stuck score {score:.2f}")
+            if scored.content["nudged"]:
                 break
         nudge = self._agent.wait_for("nudged").line
+        breadcrumb = self._agent.wait_for("breadcrumb").content
         self._story.line("agent", f"Breadcrumb: {breadcrumb['note']}")
         for line in breadcrumb["diff"].splitlines():
             if REDACTED in line:

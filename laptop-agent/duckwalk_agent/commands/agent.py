@@ -1,7 +1,7 @@
 """Run the laptop agent.
 
-It scores the commands that go through `duckwalk run`, nudges the duck, and writes the brief of each walk. Unless
-the config names a broker, it runs its own.
+It watches your commands, saves and tests, nudges you when you are stuck, and writes the brief of each walk. Unless
+the config names a broker, it runs its own. `duckwalk setup` makes it start by itself.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -18,20 +18,12 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     import sys
-    from contextlib import closing, nullcontext
 
-    from duckwalk.link.mailbox import Mailbox
-    from duckwalk.link.mqtt_link import mqtt_link
     from duckwalk.reports import Report, reporter, until_stopped
-    from duckwalk.settings.config import load_config
-    from duckwalk.settings.folders import Folders
-    from duckwalk.storage import only_one
-    from duckwalk_agent.agent import Agent
-    from duckwalk_agent.broker import embedded_broker
-    from duckwalk_agent.store import open_laptop_store
+    from duckwalk_agent.assembly import run_agent
+    from duckwalk_agent.laptop import this_laptop
 
-    folders = Folders.from_environment()
-    config, log = load_config(folders), reporter(arguments.events)
+    log = reporter(arguments.events)
 
     def report(news: Report) -> None:
         log(news)
@@ -39,7 +31,5 @@ def run(arguments: Namespace) -> None:
         if news.event == "brief" and not arguments.events and sys.stdout.isatty():
             print(f"\n{news.content['shown']}\n")
 
-    broker = nullcontext() if config.link.broker else embedded_broker(config.link.port)
-    with only_one("agent", folders.state), closing(open_laptop_store(folders)) as store, broker:
-        link = mqtt_link("laptop", Mailbox(store, "laptop"), folders.config, config.link)
-        Agent(link, config.agent, arguments.profile, report).run(until_stopped())
+    with this_laptop() as laptop:
+        run_agent(laptop, arguments.profile, report, until_stopped())

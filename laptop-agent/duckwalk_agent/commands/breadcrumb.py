@@ -1,4 +1,4 @@
-"""Show where you are now: the branch, what you changed, and the last failure."""
+"""Show where you are now: the branch, what you changed and tried, and the last failure."""
 
 from argparse import ArgumentParser, Namespace
 
@@ -12,23 +12,20 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    import textwrap
     import time
-    from contextlib import closing
     from pathlib import Path
 
     from msgspec.structs import asdict
 
     from duckwalk.json_lines import print_json
-    from duckwalk.settings.folders import Folders
-    from duckwalk_agent.desk.breadcrumb import make_breadcrumb
-    from duckwalk_agent.desk.repository import project_root
-    from duckwalk_agent.display import WIDTH
-    from duckwalk_agent.store import open_laptop_store
+    from duckwalk_agent.breadcrumb import make_breadcrumb
+    from duckwalk_agent.laptop import this_laptop
+    from duckwalk_agent.projects.repository import project_root
+    from duckwalk_agent.walks.display import breadcrumb_text
 
-    with closing(open_laptop_store(Folders.from_environment())) as store:
-        breadcrumb = make_breadcrumb(store, project_root(Path.cwd()), time.time())
+    with this_laptop() as laptop:
+        breadcrumb = make_breadcrumb(laptop.store, project_root(Path.cwd()), time.time(), laptop.privacy)
     if arguments.json:
         print_json(asdict(breadcrumb))
     else:
-        print(textwrap.fill(breadcrumb.note, WIDTH, break_long_words=False, break_on_hyphens=False))
+        print(breadcrumb_text(breadcrumb))

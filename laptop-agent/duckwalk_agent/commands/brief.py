@@ -17,12 +17,17 @@ def run(arguments: Namespace) -> None:
 
     from duckwalk.json_lines import print_json
     from duckwalk.settings.folders import Folders
-    from duckwalk_agent.display import brief_json, brief_text
+    from duckwalk_agent.notices import take_from_prompt
     from duckwalk_agent.store import open_laptop_store
-    from duckwalk_agent.walks import find_walk
+    from duckwalk_agent.walks.display import brief_json, brief_text
+    from duckwalk_agent.walks.store import find_walk, mark_shown
 
-    with closing(open_laptop_store(Folders.from_environment())) as store:
+    folders = Folders.from_environment()
+    with closing(open_laptop_store(folders)) as store:
         stored = find_walk(store, arguments.walk)
+        if not (arguments.json or arguments.walk):  # you have now seen it
+            mark_shown(store, stored.number)
+            take_from_prompt(folders.state, "brief")
     if arguments.json:
         print_json(brief_json(stored))
     else:

@@ -11,6 +11,7 @@ from itertools import combinations
 
 import numpy as np
 
+from duckwalk.text import aligned
 from duckwalk_mind.evaluation.answers import Answers
 from duckwalk_mind.evaluation.cases import Scenario
 from duckwalk_mind.evaluation.ducks import SHIPPED, TEMPLATES
@@ -130,9 +131,7 @@ def as_text(report: Report) -> str:
     for row in report.rows:
         shares = str(row.one_question), str(row.fresh), str(row.leak), str(row.good)
         table.append((row.collection, row.duck, f"{row.graded}/{row.turns}", *shares))
-    widths = [max(map(len, column)) + 2 for column in zip(*table, strict=True)]
-    lines = ["".join(map(str.ljust, row, widths)).rstrip() for row in table]
-    lines.append("")
+    lines = [*aligned(table), ""]
     for collection, outcomes in report.pairs.items():
         lines.append(f"Against templates, {collection}: {', '.join(f'{n} {what}' for what, n in outcomes.items())}")
     lines.append(

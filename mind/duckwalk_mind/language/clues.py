@@ -85,9 +85,15 @@ def read_clues(breadcrumb: Breadcrumb | None) -> Clues:
     test = next((name for match in _TEST_NAME.finditer(f"{headline}\n{error}") for name in match.groups() if name), "")
     paths = breadcrumb.files or re.findall(r"^(?:\+\+\+ |diff --git \S+ )(?!/dev/null)(\S+)", diff, re.MULTILINE)
     files = tuple(dict.fromkeys(tidy(path).rpartition("/")[2] for path in paths))
-    functions = _functions(diff)
+    functions = tuple(map(tidy, breadcrumb.functions)) or _functions(diff)
     others = Counter(_IDENTIFIER.findall(f"{error}\n{diff}")).most_common(_MAX_IDENTIFIERS)
-    names = [*functions, test, *_IDENTIFIER.findall(headline), *(name for name, _ in others)]
+    names = [
+        *functions,
+        test,
+        *_IDENTIFIER.findall(headline),
+        *map(tidy, breadcrumb.identifiers),
+        *(name for name, _ in others),
+    ]
     identifiers = tuple(dict.fromkeys(name for name in names if 0 < len(name) <= 60))
     return Clues(headline, test, files, functions, identifiers, "\n".join([error, diff, *files]))
 

@@ -1,26 +1,20 @@
 """Writes the final brief in a process of its own, so that the agent holds no model and survives a crash in one."""
 
-import subprocess
 import sys
 
 import msgspec
 
 from duckwalk.errors import DuckWalkError
 from duckwalk.messages import Brief, Walk
+from duckwalk_agent.programs import ask_module
 
 _TIMEOUT_S = 300
 
 
 def final_brief(walk: Walk, profile: str | None = None) -> tuple[Brief, str]:
     """The brief, and what went wrong if it had to be written without the model."""
-    command = [sys.executable, "-P", "-m", "duckwalk_agent.final_brief", profile or ""]
-    try:
-        done = subprocess.run(
-            command, input=msgspec.json.encode(walk), capture_output=True, timeout=_TIMEOUT_S, check=True
-        )
-    except subprocess.SubprocessError:
-        return walk.draft, "The language model crashed or hung. Check it with: duckwalk models verify"
-    return msgspec.json.decode(done.stdout, type=tuple[Brief, str])
+    written = ask_module("duckwalk_agent.walks.final_brief", (walk, profile), tuple[Brief, str], _TIMEOUT_S)
+    return written or (walk.draft, "The language model crashed or hung. Check it with: duckwalk models verify")
 
 
 def _write(walk: Walk, profile: str | None) -> tuple[Brief, str]:
@@ -37,5 +31,5 @@ def _write(walk: Walk, profile: str | None) -> tuple[Brief, str]:
 
 
 if __name__ == "__main__":
-    written = _write(msgspec.json.decode(sys.stdin.buffer.read(), type=Walk), sys.argv[1] or None)
+    written = _write(*msgspec.json.decode(sys.stdin.buffer.read(), type=tuple[Walk, str | None]))
     sys.stdout.buffer.write(msgspec.json.encode(written))

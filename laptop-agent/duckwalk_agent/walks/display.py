@@ -1,13 +1,18 @@
-"""A brief as it is shown at the desk."""
+"""A brief and a breadcrumb as they are shown at the desk."""
 
 import textwrap
 from datetime import datetime
 
-from duckwalk.messages import brief_fields
+from duckwalk.messages import Breadcrumb, brief_fields
 from duckwalk.text import counted, printable
-from duckwalk_agent.walks import StoredWalk
+from duckwalk_agent.walks.store import StoredWalk
 
-WIDTH = 88
+_WIDTH = 88
+_SHOWN_STEPS = 5
+
+
+def brief_lines(stored: StoredWalk) -> list[str]:
+    return [printable(line) for line in [*stored.brief.text.splitlines(), *_left_off(stored.walk.breadcrumb)]]
 
 
 def brief_text(stored: StoredWalk) -> str:
@@ -19,7 +24,7 @@ def brief_text(stored: StoredWalk) -> str:
         facts.append(" on ".join(filter(None, [walk.breadcrumb.repository, walk.breadcrumb.branch])))
     if stored.final is None:
         facts.append("the duck's draft")
-    lines = [textwrap.fill(line, WIDTH, subsequent_indent="  ") for line in stored.brief.text.splitlines()]
+    lines = map(_wrapped, brief_lines(stored))
     return printable("\n".join([*lines, f"({', '.join(facts)})"]))
 
 
@@ -33,3 +38,16 @@ def brief_json(stored: StoredWalk) -> dict[str, object]:
         "breadcrumb": stored.walk.breadcrumb,
         "turns": stored.walk.turns,
     }
+
+
+def breadcrumb_text(breadcrumb: Breadcrumb) -> str:
+    tried = [f"Lately: {', then '.join(breadcrumb.tried[-_SHOWN_STEPS:])}."] * (len(breadcrumb.tried) > 1)
+    return "\n".join(map(_wrapped, [breadcrumb.note, *tried, *_left_off(breadcrumb)]))
+
+
+def _left_off(breadcrumb: Breadcrumb | None) -> list[str]:
+    return [f"You left off at {breadcrumb.file}:{breadcrumb.line}"] if breadcrumb and breadcrumb.file else []
+
+
+def _wrapped(line: str) -> str:
+    return textwrap.fill(line, _WIDTH, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)

@@ -13,7 +13,8 @@ MIGRATIONS: Migrations = [
     [
         "CREATE TABLE walks (number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE,"
         " received_at REAL, walk BLOB, final BLOB)"
-    ]
+    ],
+    ["ALTER TABLE walks ADD shown INTEGER NOT NULL DEFAULT 1"],
 ]
 
 
@@ -32,7 +33,7 @@ class StoredWalk:
 def keep_walk(store: sqlite3.Connection, walk: Walk, now: float) -> None:
     row = (walk.id, now, msgspec.json.encode(walk), walk.id)
     store.execute(
-        "INSERT INTO walks SELECT NULL, ?, ?, ?, NULL WHERE NOT EXISTS (SELECT * FROM walks WHERE id = ?)", row
+        "INSERT INTO walks SELECT NULL, ?, ?, ?, NULL, 0 WHERE NOT EXISTS (SELECT * FROM walks WHERE id = ?)", row
     )
 
 
@@ -42,6 +43,15 @@ def keep_final_brief(store: sqlite3.Connection, walk_id: str, brief: Brief) -> N
 
 def oldest_without_final_brief(store: sqlite3.Connection) -> StoredWalk | None:
     return _one(store, "WHERE final IS NULL ORDER BY number")
+
+
+def latest_unshown(store: sqlite3.Connection) -> StoredWalk | None:
+    return _one(store, "WHERE final IS NOT NULL AND NOT shown ORDER BY number DESC")
+
+
+def mark_shown(store: sqlite3.Connection, number: int) -> None:
+    """And those before it, which it has overtaken."""
+    store.execute("UPDATE walks SET shown = 1 WHERE number <= ? AND final IS NOT NULL AND NOT shown", (number,))
 
 
 def find_walk(store: sqlite3.Connection, name: str | None) -> StoredWalk:

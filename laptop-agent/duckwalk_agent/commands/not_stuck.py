@@ -1,0 +1,23 @@
+"""Say that you are not stuck. This trouble gets no more nudges, and the score learns from it."""
+
+from argparse import ArgumentParser, Namespace
+
+EXAMPLE = "duckwalk not-stuck"
+
+
+def configure(parser: ArgumentParser) -> None:
+    """It takes no arguments."""
+
+
+def run(arguments: Namespace) -> None:
+    import time
+
+    from duckwalk_agent.laptop import this_laptop
+    from duckwalk_agent.notices import take_from_prompt
+    from duckwalk_agent.nudging.desk import answer
+    from duckwalk_agent.nudging.policy import Event
+
+    with this_laptop() as laptop:
+        was_trouble = answer(laptop.store, Event.NOT_STUCK, time.time(), laptop.config.agent)
+        take_from_prompt(laptop.folders.state, "nudge")
+    print("Noted. No more nudges about this trouble." if was_trouble else "Noted. Nothing was failing anyway.")

@@ -1,0 +1,26 @@
+"""Explain the last nudge, and what the stuck score rests on now."""
+
+from argparse import ArgumentParser, Namespace
+
+from duckwalk.commands.options import add_json
+
+EXAMPLE = "duckwalk why"
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_json(parser)
+
+
+def run(arguments: Namespace) -> None:
+    import time
+
+    from duckwalk.json_lines import print_json
+    from duckwalk_agent.laptop import this_laptop
+    from duckwalk_agent.nudging.explanation import read_status, why_text
+
+    with this_laptop() as laptop:
+        status = read_status(laptop, time.time())
+    if arguments.json:
+        print_json(status)
+    else:
+        print(why_text(status))

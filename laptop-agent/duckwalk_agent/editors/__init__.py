@@ -1,0 +1,1 @@
+"""Signals from editors: the local endpoint, and the VS Code extension."""

@@ -1,0 +1,1 @@
+"""What `duckwalk setup` puts on this computer, and takes off again."""

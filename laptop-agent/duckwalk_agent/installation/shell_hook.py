@@ -1,0 +1,77 @@
+"""Puts the hook in a file of ours, and one line that reads it in the shell's start-up file."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from duckwalk.settings.folders import Folders
+from duckwalk_agent.installation.steps import Step, content_of, shown, write, xdg_config
+from duckwalk_agent.shell.hooks import SHELLS, hook, quoted
+
+_MARK = "# DuckWalk's hook. `duckwalk setup --undo` removes this line."
+_OURS = re.compile(rb"(?m)(?:\r?\n|\A)[^\n]*" + re.escape(_MARK.encode()) + rb"[^\n]*\n?")
+
+
+def hook_steps(shell: str, folders: Folders) -> Iterator[Step]:
+    ours, start_up = _hook_file(shell, folders), _start_up_file(shell)
+    path = quoted(shell, ours)
+    line = f"if test -r {path}; source {path}; end" if shell == "fish" else f"if [ -r {path} ]; then . {path}; fi"
+    added = os.fsencode(f"\n{line} {_MARK}\n")
+
+    def install() -> str:
+        write(ours, os.fsencode(hook(shell, folders.state)))
+        write(start_up, _without_hook(content_of(start_up)) + added)
+        return "It works in the shells that you open from now on."
+
+    if added.strip() not in content_of(start_up) or not ours.exists():
+        yield Step(f"Add one line to {shown(start_up)}, so that the agent sees how each command ends?", install)
+
+
+def unhook_steps(folders: Folders) -> Iterator[Step]:
+    def remove(shell: str, start_up: Path) -> str:
+        if (rest := _without_hook(content_of(start_up))) or start_up.is_symlink():
+            write(start_up, rest)
+        else:
+            start_up.unlink()
+        _hook_file(shell, folders).unlink(missing_ok=True)
+        return ""
+
+    for shell in SHELLS:
+        if _MARK.encode() in content_of(start_up := _start_up_file(shell)):
+            yield Step(f"Take the hook out of {shown(start_up)}?", partial(remove, shell, start_up))
+
+
+def refresh_hooks(folders: Folders) -> None:
+    """So that an upgrade needs no second `setup`."""
+    for shell in SHELLS:
+        path, current = _hook_file(shell, folders), os.fsencode(hook(shell, folders.state))
+        if os.access(path, os.W_OK) and path.read_bytes() != current:
+            write(path, current)
+
+
+def _without_hook(content: bytes) -> bytes:
+    """As it was before. If lines have been added below ours, those above keep their line end."""
+
+    def gap(ours: re.Match[bytes]) -> bytes:
+        return b"\n" * (ours.start() > 0 and ours.end() < len(content) and not content[: ours.start()].endswith(b"\n"))
+
+    return _OURS.sub(gap, content)
+
+
+def _hook_file(shell: str, folders: Folders) -> Path:
+    return folders.config / f"hook.{shell}"
+
+
+def _start_up_file(shell: str) -> Path:
+    home = Path.home()
+    if shell == "fish":
+        return xdg_config() / "fish" / "conf.d" / "duckwalk.fish"
+    if shell == "zsh":
+        return Path(os.environ.get("ZDOTDIR") or home) / ".zshrc"
+    # A Mac's terminal opens login shells, which do not read .bashrc.
+    return (
+        home / ".bash_profile" if sys.platform == "darwin" and (home / ".bash_profile").exists() else home / ".bashrc"
+    )

@@ -1,0 +1,30 @@
+"""This laptop's folders, config and store, opened together for a command."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+
+from duckwalk.settings.config import Config, load_config
+from duckwalk.settings.folders import Folders
+from duckwalk_agent.projects.privacy import Privacy
+from duckwalk_agent.store import open_laptop_store
+
+
+@dataclass(frozen=True)
+class Laptop:
+    folders: Folders
+    config: Config
+    store: sqlite3.Connection
+
+    @property
+    def privacy(self) -> Privacy:
+        return Privacy(self.config.agent.exclude)
+
+
+@contextmanager
+def this_laptop() -> Iterator[Laptop]:
+    folders = Folders.from_environment()
+    config = load_config(folders)
+    with closing(open_laptop_store(folders)) as store:
+        yield Laptop(folders, config, store)

@@ -1,0 +1,1 @@
+"""From the stuck score to a nudge, and your answer to it."""

@@ -1,0 +1,1 @@
+"""Whether you are at the desk, and whether you may be disturbed."""

@@ -1,0 +1,31 @@
+# DuckWalk's hook for fish. It writes nothing if the agent is down.
+if status is-interactive
+    set -g __duckwalk_state @STATE@
+
+    function __duckwalk_postexec --on-event fish_postexec
+        set -l statuses $pipestatus
+        # A command that begins with a space is private, as is all of a private shell.
+        if string match -q -- ' *' $argv[1]; or test -n "$fish_private_mode"
+            return 0
+        end
+        if test -w $__duckwalk_state/spool -a -r $__duckwalk_state/agent.pid
+            read -l pid <$__duckwalk_state/agent.pid
+            if test -O "/proc/$pid/"; or begin
+                    not test -d /proc/self; and command kill -0 "$pid" 2>/dev/null
+                end
+                printf '\036%s\0%s\0%s\0%s\0%s\0%s\0%s\0%s\0\035' 1 plain "$statuses" "$CMD_DURATION" \
+                    "$TMUX" "$TMUX_PANE" "$PWD" "$argv[1]" >>$__duckwalk_state/spool 2>/dev/null
+            end
+        end
+        return 0
+    end
+
+    function __duckwalk_prompt --on-event fish_prompt
+        for name in $__duckwalk_state/prompt-{brief,nudge}
+            if test -s $name; and command mv -f $name $name.$fish_pid 2>/dev/null
+                command cat $name.$fish_pid
+                command rm -f $name.$fish_pid
+            end
+        end
+    end
+end

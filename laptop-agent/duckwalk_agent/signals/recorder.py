@@ -1,0 +1,75 @@
+"""The one door by which a command and its output become a signal, and so the place where they are redacted."""
+
+import io
+import signal
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from duckwalk.redaction import redact
+from duckwalk.text import printable
+from duckwalk_agent.failures.excerpt import excerpt, signature
+from duckwalk_agent.projects.privacy import Privacy
+from duckwalk_agent.projects.repository import project_root
+from duckwalk_agent.signals.commands import Commands
+from duckwalk_agent.signals.kinds import Activity, Run, Source
+from duckwalk_agent.signals.store import record
+
+_COMMAND_CHARACTERS = 1000
+_SEARCHED_CHARACTERS = 20_000
+
+
+@dataclass(frozen=True)
+class Finished:
+    """A command as its witness saw it. Nothing in it is redacted yet."""
+
+    t: float
+    line: str
+    statuses: Sequence[int]
+    source: Source
+    duration_s: float = 0
+    output: bytes = b""
+
+
+def as_run(finished: Finished, commands: Commands) -> Run | None:
+    """None if it says nothing about the work."""
+    line = safe(finished.line[:_SEARCHED_CHARACTERS]).strip()
+    outcome = commands.outcome(line, finished.statuses, finished.output, chosen=finished.source == "run")
+    if outcome is None:
+        return None
+    output = finished.output
+    if finished.source != "report" and outcome.status - 128 in signal.valid_signals():
+        output += f"\nfatal: {signal.strsignal(outcome.status - 128)}\n".encode()  # the command cannot say so itself
+    text = excerpt(io.BytesIO(output)) if outcome.status else ""
+    return Run(
+        t=finished.t,
+        ok=outcome.status == 0,
+        command=line[:_COMMAND_CHARACTERS],
+        output=text,
+        signature=text and signature(text),
+        job=outcome.job[:100],
+        duration_s=finished.duration_s,
+        source=finished.source,
+    )
+
+
+def safe(text: str) -> str:
+    return redact(printable(text))
+
+
+class Recorder:
+    def __init__(self, store: sqlite3.Connection, commands: Commands, privacy: Privacy) -> None:
+        self.store, self.commands, self.privacy = store, commands, privacy
+
+    def project_of(self, folder: Path) -> Path | None:
+        """None if the user has excluded it."""
+        root = project_root(folder)
+        return None if self.privacy.excludes(folder.resolve(), root) else root
+
+    def command(self, project: Path | None, finished: Finished) -> Run | None:
+        """An errand, and anything in an excluded folder, leaves only the fact that somebody was there."""
+        run = as_run(finished, self.commands) if project else None
+        if run or finished.source != "report":
+            record(self.store, project if run else None, run or Activity(finished.t))
+        return run

@@ -1,0 +1,1 @@
+"""Walks that have come home, and their briefs."""
