@@ -18,6 +18,7 @@ _NOT_A_SECRET = re.compile(
     r"|[A-Z]\w+<.*|\$\{?[A-Z_{].*|\{\{.*|<[\w -]+>|\*+|\[redacted\].*"
 )
 _CODE = re.compile(r"[A-Za-z_][\w.:]*[(\[](?:.*[)\],;])?|[a-z_]+(?:\.[A-Za-z_]+)+\W*")
+_PARSER_WORD = re.compile(r"(?i)(?:expected|unknown|missing) token$")
 _PLAIN_WORD = re.compile(r"[A-Za-z_]{1,19}\W*")
 # These end like a secret's name, and are not one.
 _HARMLESS = re.compile(r"(?i)(?:by|com|sur|tres)pass$|^(?-i:(?:OLD)?PWD)$|(?:primary|foreign|sort|cache|public)_key$")
@@ -78,7 +79,10 @@ def _is_prose(match: re.Match[str]) -> bool:
     """ "failed to refresh token: context deadline exceeded" is an error message."""
     before, after = match.string[max(0, match.start() - 2) : match.start()], match.string[match.end() : match.end() + 2]
     in_a_sentence = re.fullmatch(r"[a-z] ", before) and re.fullmatch(r" [a-z]", after)
-    return bool(in_a_sentence and match["sign"] == ": " and re.fullmatch(r"[a-z]{2,12}", match["bare"]))
+    is_of_a_parser = _PARSER_WORD.search(match.string, max(0, match.start() - 12), match.end("name"))
+    return bool(
+        (in_a_sentence or is_of_a_parser) and match["sign"] == ": " and re.fullmatch(r"[a-z]{2,12}", match["bare"])
+    )
 
 
 def _is_code(name: str, sign: str, value: str) -> bool:

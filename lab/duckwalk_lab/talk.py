@@ -3,7 +3,6 @@
 import sqlite3
 import threading
 import time
-from pathlib import Path
 
 import msgspec
 from gpiozero.pins.mock import MockFactory
@@ -16,7 +15,7 @@ from duckwalk_agent.breadcrumb import make_breadcrumb
 from duckwalk_agent.laptop import Laptop
 from duckwalk_agent.nudging import policy
 from duckwalk_agent.nudging.desk import answer
-from duckwalk_agent.projects.repository import project_root
+from duckwalk_agent.projects.repository import project_here
 from duckwalk_agent.walks.display import brief_text
 from duckwalk_agent.walks.store import find_walk, keep_final_brief, keep_walk, mark_shown
 from duckwalk_appliance.assembly import assemble
@@ -48,7 +47,7 @@ def talk(laptop: Laptop, profile: str | None) -> None:
     engines = Engines.configured(laptop.folders, profile)
     with assemble("talk", body, engines, config.walk, report) as parts:
         duck = parts.duck
-        breadcrumb = make_breadcrumb(store, project_root(Path.cwd()), time.time(), laptop.privacy)
+        breadcrumb = make_breadcrumb(store, project_here(), time.time(), laptop.privacy)
         parts.journal.keep_breadcrumb(breadcrumb)
         answer(store, policy.Event.ACCEPTED, time.time(), config.agent)
         story.chapter("Talk when the duck has finished. Press Enter to end the walk.")

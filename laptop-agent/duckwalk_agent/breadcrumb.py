@@ -43,6 +43,7 @@ def make_breadcrumb(store: sqlite3.Connection, root: Path, now: float, privacy: 
     )
     saved = [edit.file for edit in reversed(work.edits)] if not changes.branch else []
     files = list(dict.fromkeys([*map(_shown, changes.files[:_MAX_FILES]), *saved]))
+    unfinished = [f"in the middle of a {changes.unfinished}"] * bool(changes.unfinished)
     file, line = _place(signals, diff)
     breadcrumb = Breadcrumb(
         repository=_shown(root.name),
@@ -51,14 +52,14 @@ def make_breadcrumb(store: sqlite3.Connection, root: Path, now: float, privacy: 
         diff=diff if len(diff) <= _DIFF_CHARACTERS else diff[:_DIFF_CHARACTERS].rpartition("\n")[0],
         command=spell[-1].command if spell else "",
         error=(spell[-1].output if spell else "") or _editor_errors(signals),
-        tried=tuple(_trail(signals)[-_TRAIL_STEPS:]),
+        tried=(*_trail(signals)[-_TRAIL_STEPS:], *unfinished),
         file=file,
         line=line,
     )
     clues = read_clues(breadcrumb)
     return replace(
         breadcrumb,
-        note=_note(breadcrumb, max(len(changes.files), len(files)), spell),
+        note=_note(breadcrumb, max(len(changes.files), len(files)), spell, unfinished),
         functions=clues.functions[:_MAX_FUNCTIONS],
         identifiers=clues.identifiers[:_MAX_IDENTIFIERS],
     )
@@ -109,9 +110,10 @@ def _step(signal: Signal) -> str:
     return ""
 
 
-def _note(breadcrumb: Breadcrumb, file_count: int, spell: Sequence[Run]) -> str:
+def _note(breadcrumb: Breadcrumb, file_count: int, spell: Sequence[Run], unfinished: list[str]) -> str:
     clues = read_clues(breadcrumb)
     place = f"In {breadcrumb.repository or 'this folder'}" + (f" on {breadcrumb.branch}" if breadcrumb.branch else "")
+    place = ", ".join([place, *unfinished])
     if files := breadcrumb.files[:2]:
         listed = [*files, *([counted(file_count - 2, "more file")] if file_count > 2 else [])]
         functions = f"{_and(clues.functions[:2])} in " if clues.functions else ""

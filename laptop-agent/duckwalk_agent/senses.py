@@ -59,7 +59,7 @@ class Senses(ExitStack):
         self.projects.use(root)
 
     def _typed(self, typed: Typed) -> None:
-        root = self._recorder.project_of(typed.folder)
+        root = self._recorder.project_of(typed.folder, typed.command)
         outcome = self._recorder.commands.outcome(typed.command, typed.statuses)
         output = pane_output(typed) if root and outcome and outcome.status else b""
         finished = Finished(time.time(), typed.command, typed.statuses, "shell", typed.duration_s, output)
@@ -75,9 +75,10 @@ class Senses(ExitStack):
     def _posted(self, posted: endpoint.Posted) -> None:
         now, recorder = time.time(), self._recorder
         if isinstance(posted, endpoint.Run):
-            output = posted.output.encode(errors="replace")
+            output = (posted.output or "").encode(errors="replace")
             finished = Finished(now, posted.command, [posted.status], "editor", posted.duration_s, output)
-            return self._ran(recorder.project_of(Path(posted.folder)), Path(posted.folder), finished, is_work=True)
+            folder = Path(posted.folder)
+            return self._ran(recorder.project_of(folder, posted.command), folder, finished, is_work=True)
         path = Path(posted.file).resolve()
         root = recorder.project_of(path.parent)
         if root and recorder.privacy.may_read(root, name := str(path.relative_to(root))):

@@ -79,6 +79,30 @@ def test_odd_repositories_still_give_a_useful_breadcrumb(tmp_path):
     assert len(crumb["diff"]) <= 12_000
 
 
+def test_a_worktree_a_submodule_a_rename_and_a_rebase_are_told_as_they_are(shop, tmp_path):
+    git(shop.folder, "worktree", "add", "-b", "side", tmp_path / "side")
+    git(side := tmp_path / "side", "mv", "test_paging.py", "test_pages.py")
+    assert (breadcrumb(side)["files"], breadcrumb(side)["diff"]) == (["test_pages.py"], "")
+    git(side, "-c", "protocol.file.allow=always", "submodule", "add", shop.folder, "inner")
+    (side / "paging.py").write_text("clash = 1\n")
+    git(side, "commit", "-am", "Clash")
+    (side / "inner" / "paging.py").write_text("def inside():\n    pass\n")
+    assert (breadcrumb(side)["files"], breadcrumb(side / "inner")["functions"][-1]) == (["inner"], "inside")
+    git(shop.folder, "commit", "-am", "Divide")
+    with pytest.raises(subprocess.CalledProcessError):
+        git(shop.folder, "rebase", "side")
+    assert "on tidy-paging, in the middle of a rebase" in breadcrumb(shop.folder)["note"]
+
+
+def test_a_key_file_is_not_read_under_another_name_or_through_a_link(shop):
+    (shop.folder / ".env").write_text("PLAIN=marker\n")
+    git(shop.folder, "add", ".env")
+    git(shop.folder, "commit", "-m", "Slip")
+    git(shop.folder, "mv", ".env", "settings.txt")
+    (shop.folder / "notes.txt").symlink_to("settings.txt")
+    assert "marker" not in str(breadcrumb(shop.folder))
+
+
 def test_run_passes_streams_and_status_through(tmp_path):
     code = "import sys; print(input()); print('err', file=sys.stderr); sys.exit(7)"
     done = duckwalk("run", "--", sys.executable, "-c", code, stdin=b"typed\n", cwd=tmp_path)

@@ -2,7 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from duckwalk_agent.signals.commands import Commands, Outcome
+from duckwalk_agent.signals.commands import Commands
+from duckwalk_agent.signals.recorder import Finished, as_run
+from duckwalk_agent.stuck.sitting import failing_spell
 
 COMMANDS = Commands()
 
@@ -24,7 +26,25 @@ COMMANDS = Commands()
     ],
 )
 def test_work_is_named_by_its_job_and_judged_by_its_own_status(line, statuses, job, status):
-    assert COMMANDS.outcome(line, statuses) == Outcome(job, status)
+    outcome = COMMANDS.outcome(line, statuses)
+    assert (outcome.job, outcome.status) == (job, status)
+
+
+@pytest.mark.parametrize(
+    ("failed", "passed", "is_over"),
+    [
+        ("pytest tests/test_a.py::test_b", "pytest -n 4 --junitxml=out.xml > log.txt", True),
+        ("pytest tests/test_a.py", "pytest ./tests/", True),
+        ("pytest", "pytest -k cart", True),
+        ("go test ./cart", "go test ./...", True),
+        ("pytest test_a.py", "pytest test_other.py", False),
+        ("pytest -k cart", "pytest -k taxes", False),
+        ("cargo test", "cargo build", False),
+    ],
+)
+def test_a_pass_ends_a_failure_only_if_it_may_have_run_the_same_thing(failed, passed, is_over):
+    runs = [as_run(Finished(0, line, [status], "shell"), COMMANDS) for line, status in ((failed, 1), (passed, 0))]
+    assert (failing_spell(runs) == []) == is_over
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Saves, git and test reports, as a running agent sees them."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -59,6 +60,16 @@ def test_ignored_files_keys_and_a_formatter_s_sweep_are_no_edits_and_a_new_folde
 
     until(is_seen)
     assert {edit.file for edit in desk.signals(Edit)} == {"marker.py", "new/inner.py"}
+
+
+def test_a_project_that_is_deleted_and_made_again_is_watched_again(desk, shop):
+    desk.watch(shop.folder)
+    shutil.rmtree(shop.folder)
+    until(lambda: desk.status()["watching"] == [])
+    Shop(shop.folder)
+    desk.watch(shop.folder)
+    (shop.folder / "again.py").write_text("x = 1\n")
+    desk.wait_for(Edit, where=lambda edit: edit.file == "again.py")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="inotify is Linux's")
@@ -138,7 +149,9 @@ def test_an_excluded_folder_is_dropped_at_once_and_nothing_from_it_is_kept(desk,
     shop.run_tests(desk.home)
     with desk.terminal("bash", shop.folder) as terminal:
         terminal.enter("sh -c 'exit 1' swordfish")
-        terminal.enter("cd .. && sh -c true")
+        terminal.enter("mkdir ../other && cd ../other")
+        terminal.enter("sh ../shop/paging.py")
+        terminal.enter("sh -c true")
         assert [run.ok for run in desk.wait_for(Run)] == [True]
     assert str(shop.folder) not in desk.status()["watching"]
     assert printed(duckwalk("breadcrumb", "--json", cwd=shop.folder))[0]["diff"] == ""

@@ -82,6 +82,20 @@ def test_the_shell_and_other_hooks_see_just_what_they_saw_without_it(desk, shop,
         assert len(desk.wait_for(Run, where=lambda run: run.ok)) == 3
 
 
+@pytest.mark.parametrize("control", ["ignoreboth", "ignoreboth:erasedups"])
+def test_bash_s_aliases_and_shared_history_put_no_words_in_your_mouth(desk, shop, control):
+    another_shell = 'echo "make elsewhere" >>"$HISTFILE"'
+    with desk.terminal("bash", shop.folder) as terminal:
+        terminal.enter(f"HISTCONTROL={control}; alias gp='git push' t='sh -c false'; set -u")
+        for line in ["sh -c false a", " true a", "sh -c false a", "gp", "t b", "sh -c false a", " false"]:
+            terminal.enter(line)
+        terminal.enter(f"PROMPT_COMMAND='history -a; {another_shell}; history -n'; true")
+        for line in [" false", "sh -c false c", " false", "sh -c true"]:
+            terminal.enter(line)
+        runs = desk.wait_for(Run, where=lambda run: run.ok)
+    assert [run.command.removeprefix("sh -c ") for run in runs] == [*(f"false {n}" for n in "aabac"), "true"]
+
+
 @every_shell
 def test_a_hung_killed_or_absent_agent_costs_the_prompt_nothing_and_no_command_is_left_on_disk(desk, shop, shell):
     def is_quiet(line):
@@ -93,9 +107,8 @@ def test_a_hung_killed_or_absent_agent_costs_the_prompt_nothing_and_no_command_i
             terminal.enter(f"true {'x' * 800}")
         desk.agent.kill()
         assert is_quiet("sh -c 'exit 1' swordfish")
-        assert b"swordfish" not in desk.everything_kept()
+        assert not any(typed in desk.everything_kept() for typed in (b"swordfish", b"xxxx"))
         desk.start().close()
-        assert b"xxxx" not in desk.everything_kept()
         assert is_quiet("sh -c 'exit 1' swordfish")
         assert not (desk.home / "spool").exists()
 
@@ -147,8 +160,8 @@ def test_only_the_command_s_own_output_is_taken_from_a_pane(pane, output):
     assert after_command(pane, "make") == output
 
 
-@given(st.lists(st.binary(max_size=8) | st.sampled_from([b"\x1e1", b"history", b"plain", b"1 0", b"/", b" 5  ls"])))
+@given(st.lists(st.binary(max_size=8) | st.sampled_from([b"\x1e1", b"1 0", b"/", b" 5  ls"])))
 def test_a_torn_record_is_dropped_and_the_next_one_is_read(fields):
     torn = b"\0".join(fields)
     parse(torn)
-    assert parse(torn + b"\x1e1\0plain\0000 2\0001500\0\0\0/shop\0make").statuses == (0, 2)
+    assert parse(torn + b"\x1e1\0000 2\0001500\0\0\0/shop\0make\0").statuses == (0, 2)

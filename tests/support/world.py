@@ -65,7 +65,8 @@ def until(condition, timeout_s=60):
 
 
 def program(name):
-    path = shutil.which(name, path=f"{os.environ['PATH']}:/usr/sbin:/usr/local/sbin:/opt/homebrew/sbin")
+    places = [os.environ["PATH"], "/usr/sbin", "/usr/local/sbin", "/opt/homebrew/sbin", *ROOT.glob(".venv/*/bin")]
+    path = shutil.which(name, path=os.pathsep.join(map(str, places)))
     if path is None:
         pytest.skip(f"{name} is not installed")
     return path

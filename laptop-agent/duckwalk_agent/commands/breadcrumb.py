@@ -13,18 +13,17 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     import time
-    from pathlib import Path
 
     from msgspec.structs import asdict
 
     from duckwalk.json_lines import print_json
     from duckwalk_agent.breadcrumb import make_breadcrumb
     from duckwalk_agent.laptop import this_laptop
-    from duckwalk_agent.projects.repository import project_root
+    from duckwalk_agent.projects.repository import project_here
     from duckwalk_agent.walks.display import breadcrumb_text
 
     with this_laptop() as laptop:
-        breadcrumb = make_breadcrumb(laptop.store, project_root(Path.cwd()), time.time(), laptop.privacy)
+        breadcrumb = make_breadcrumb(laptop.store, project_here(), time.time(), laptop.privacy)
     if arguments.json:
         print_json(asdict(breadcrumb))
     else:

@@ -48,4 +48,4 @@ def _record(command: list[str], status: int, output: bytes, duration_s: float) -
     with this_laptop() as laptop:
         recorder = Recorder(laptop.store, Commands(laptop.folders.config), laptop.privacy)
         finished = Finished(time.time(), line, [status], "run", duration_s, output)
-        recorder.command(recorder.project_of(Path.cwd()), finished)
+        recorder.command(recorder.project_of(Path.cwd(), shlex.join(command)), finished)

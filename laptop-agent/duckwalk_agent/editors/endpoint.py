@@ -4,6 +4,7 @@ No web page can open such a socket, and its mode keeps other users out, so it ne
 """
 
 import os
+import re
 import socket
 import socketserver
 import threading
@@ -36,7 +37,7 @@ class Run(_Posted, frozen=True):
     folder: FullPath
     command: str
     status: int
-    output: str = ""
+    output: str | None = None
     duration_s: Annotated[float, Meta(ge=0, le=86400)] = 0
 
 
@@ -106,7 +107,8 @@ class _Handler(BaseHTTPRequestHandler):
         try:
             posted = msgspec.json.decode(decode(body), type=Posted)
         except (msgspec.DecodeError, RecursionError) as error:
-            return self._answer(HTTPStatus.BAD_REQUEST, f"{error}. Send one signal, as docs/editors.md describes.")
+            cause = re.sub(r"`str` matching regex \S+", "an absolute path", str(error))
+            return self._answer(HTTPStatus.BAD_REQUEST, f"{cause}. Send one signal, as docs/editors.md describes.")
         if not self.server.take(posted):
             return self._answer(HTTPStatus.TOO_MANY_REQUESTS, "The agent is behind. Send fewer signals.")
         return self._answer(HTTPStatus.ACCEPTED)

@@ -26,7 +26,8 @@ def failure_of(command: Sequence[str]) -> str:
         return f"{command[0]}: {error.strerror}"
     except subprocess.TimeoutExpired:
         return f"{command[0]} did not answer"
-    said = printable(done.stderr.decode(errors="replace")).strip().partition("\n")[0].rstrip(".")
+    lines = printable(done.stderr.decode(errors="replace")).strip().split("\n")
+    said = next((line for line in lines if "error" in line.lower()), lines[0]).strip(" .")
     return (said or f"{command[0]} failed") if done.returncode else ""
 
 

@@ -13,7 +13,8 @@ _KEY_FILES = (
 )
 _KEY_FOLDERS = (".ssh", ".gnupg", ".aws", ".kube")
 _NOISE = (
-    "*.lock package-lock.json pnpm-lock.yaml go.sum *.min.js *.map *.pyc *.log *.tmp *.sw? *~ .#* #*# 4913 .ds_store"
+    "*.lock package-lock.json pnpm-lock.yaml go.sum *.min.js *.map *.pyc *.log "
+    "*.tmp *.bak *.orig *.sw? *~ .#* #*# 4913 .ds_store"
 )
 _UNREAD = re.compile("|".join(map(fnmatch.translate, f"{_KEY_FILES} {_NOISE}".split())), re.IGNORECASE)
 

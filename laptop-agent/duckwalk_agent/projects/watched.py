@@ -40,7 +40,7 @@ class Projects:
 
     @property
     def trouble(self) -> str:
-        return next((one.watcher.trouble for root, one in self._projects.items() if root.is_dir()), "")
+        return next(filter(None, (project.watcher.trouble for project in self._projects.values())), "")
 
     def use(self, root: Path, folder: Path | None = None, since: float | None = None) -> None:
         """Starts watching it if need be. Reports written `since` then are news."""

@@ -59,12 +59,17 @@ class Watcher:
         while not self._stopped.is_set():
             try:
                 self._watch(reflog)
+            except FileNotFoundError:  # the project, or a folder of it, has just gone
+                self.is_ready = False
+                self._stopped.wait(2)
             except (OSError, RuntimeError, ValueError) as error:
+                self.is_ready = False
                 self.trouble = f"Saves are not seen ({type(error).__name__}). Check the limit on inotify watches."
-                self._stopped.wait(0.5 if isinstance(error, FileNotFoundError) and self._root.is_dir() else _RETRY_S)
+                self._stopped.wait(_RETRY_S)
 
     def _watch(self, reflog: Reflog) -> None:
         """Until the set of folders should change."""
+        self._root.stat()
         folders, began = self._folders(), time.monotonic()
         batches = watchfiles.watch(
             *folders,
@@ -80,7 +85,9 @@ class Watcher:
             self.trouble, self.is_ready = "", True
             paths = {Path(path) for _, path in batch}
             self._take([path for path in paths if path not in folders], reflog)
-            if any(path.name == ".gitignore" for path in paths):
+            if (watchfiles.Change.deleted, str(self._root)) in batch or any(
+                path.name == ".gitignore" for path in paths
+            ):
                 self._is_ignored.cache_clear()
                 return
             if len(folders) >= MAX_FOLDERS:

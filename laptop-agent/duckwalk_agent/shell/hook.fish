@@ -13,8 +13,10 @@ if status is-interactive
             if test -O "/proc/$pid/"; or begin
                     not test -d /proc/self; and command kill -0 "$pid" 2>/dev/null
                 end
-                printf '\036%s\0%s\0%s\0%s\0%s\0%s\0%s\0%s\0\035' 1 plain "$statuses" "$CMD_DURATION" \
+                printf '\036%s\0%s\0%s\0%s\0%s\0%s\0%s\0\0\035' 1 "$statuses" "$CMD_DURATION" \
                     "$TMUX" "$TMUX_PANE" "$PWD" "$argv[1]" >>$__duckwalk_state/spool 2>/dev/null
+            else
+                true >$__duckwalk_state/spool
             end
         end
         return 0

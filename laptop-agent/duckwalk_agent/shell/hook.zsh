@@ -12,10 +12,13 @@ if [[ -o interactive ]]; then
         emulate -L zsh
         local -i duration_ms='(SECONDS - __duckwalk_began) * 1000'
         {
-            if [[ -n $__duckwalk_command && -w $__duckwalk_state/spool ]] &&
-                read -r pid <$__duckwalk_state/agent.pid && kill -0 $pid; then
-                printf '\036%s\0%s\0%s\0%s\0%s\0%s\0%s\0%s\0\035' 1 plain "$statuses" $duration_ms \
+            if [[ -z $__duckwalk_command || ! -w $__duckwalk_state/spool ]]; then
+                :
+            elif read -r pid <$__duckwalk_state/agent.pid && kill -0 $pid; then
+                printf '\036%s\0%s\0%s\0%s\0%s\0%s\0%s\0\0\035' 1 "$statuses" $duration_ms \
                     "$TMUX" "$TMUX_PANE" "$PWD" "$__duckwalk_command" >>$__duckwalk_state/spool
+            else
+                : >|$__duckwalk_state/spool
             fi
             for name in $__duckwalk_state/prompt-{brief,nudge}; do
                 if [[ -s $name ]] && command mv -f $name $name.$$; then

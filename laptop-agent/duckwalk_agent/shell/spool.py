@@ -1,7 +1,10 @@
 """The file that the hooks append their commands to.
 
 A file, because appending never blocks, even if the agent hangs; a pipe or a socket would fill. It exists only while
-the agent runs, and each record is wiped as it is read, since a command line is not redacted until then.
+the agent runs, and each record is wiped as it is read, since a command line is not redacted until then. If the
+agent is killed, the next hook to run empties it.
+
+A record's fields: statuses, milliseconds, $TMUX, $TMUX_PANE, the folder, the command, and bash's last history entry.
 """
 
 import os
@@ -13,7 +16,7 @@ from pathlib import Path
 _START, _END = b"\x1e1\0", b"\0\x1d"
 _READ_BYTES = 1 << 20
 _TRUNCATE_BYTES = 1 << 16
-_HISTORY_NUMBER = re.compile(r" *\d+[* ] ")
+_HISTORY_NUMBER = re.compile(r"\A *\d+[* ] ")
 
 
 @dataclass(frozen=True)
@@ -54,15 +57,20 @@ class Spool:
 def parse(record: bytes) -> Typed | None:
     """None for anything but a whole record: two shells may have written at the same instant."""
     with suppress(ValueError, OverflowError):
-        form, statuses, duration_ms, tmux, pane, folder, command = record.rpartition(_START)[2].split(b"\0")
-        line = command.decode(errors="replace")
-        if form == b"history":
-            line = line[number.end() :] if (number := _HISTORY_NUMBER.match(line)) else ""
-        if line.strip() and not line.startswith(" ") and folder.startswith(b"/"):
-            codes = tuple(map(int, re.findall(rb"\d+", statuses)))
+        statuses, duration_ms, tmux, pane, folder, ran, history = record.rpartition(_START)[2].split(b"\0")
+        codes = tuple(map(int, re.findall(rb"\d+", statuses)))
+        line = _line(ran.decode(errors="replace"), history.decode(errors="replace"), is_pipeline=len(codes) > 1)
+        if line and folder.startswith(b"/"):
             where = Path(os.fsdecode(folder))
-            return Typed(line.strip(), codes, max(0, int(duration_ms)) / 1000, where, *map(os.fsdecode, (tmux, pane)))
+            return Typed(line, codes, max(0, int(duration_ms)) / 1000, where, os.fsdecode(tmux), os.fsdecode(pane))
     return None
+
+
+def _line(ran: str, history: str, is_pipeline: bool) -> str:
+    """Bash knows the whole line only from its history, which may be another shell's and has no alias expanded."""
+    entry = _HISTORY_NUMBER.sub("", history)
+    is_the_same = "".join(ran.split()) in "".join(entry.split())
+    return (entry if entry and (is_the_same or is_pipeline) else ran).strip()
 
 
 def agent_is_running(state_folder: Path) -> bool:

@@ -4,6 +4,7 @@ import re
 import signal
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from duckwalk.errors import DuckWalkError
@@ -15,12 +16,16 @@ _STOPPED = {128 + number for number in (signal.SIGHUP, signal.SIGINT, signal.SIG
 _INTERRUPTED = re.compile(rb"^\^C|^KeyboardInterrupt\s*$|! KeyboardInterrupt !|signal: interrupt", re.MULTILINE)
 _PIECES = re.compile(r"""(?:\\.|"(?:\\.|[^"\\])*"|'[^']*'|[<>]&|&>|[^;&|\n])+|&&|\|\||\|&|[;&|\n]""", re.DOTALL)
 _PIPES = ("|", "|&")
+_SELECTORS = ("-k", "-t", "-run", "--filter", "--tests")
+_PATH = re.compile(r"(?![-\d]*[-<>&]|[\d.]+$)[^=]*[./:].*")
+_MAX_TARGETS = 20
 
 
 @dataclass(frozen=True)
 class Outcome:
     job: str
     status: int
+    targets: tuple[str, ...] = ()
 
 
 class Commands:
@@ -59,7 +64,8 @@ class Commands:
         if status in _STOPPED or is_typo or is_answer or (status and _INTERRUPTED.search(output[-2000:])):
             return None
         task = [word for word in words[1:] if not word.startswith("-") and word != "run"] or words[1:2]
-        return Outcome(" ".join(words[:1] + task[: words[0] in self._runners]), status)
+        job = words[:1] + task[: words[0] in self._runners]
+        return Outcome(" ".join(job), status, _targets([word for word in words if word not in job]))
 
     def _words(self, command: str) -> list[str]:
         launched = self._launchers.match(command)
@@ -68,3 +74,13 @@ class Commands:
         ]
         name = re.sub(r"(?<=^python)[\d.]+$", "", program.rpartition("/")[2])
         return [name, *rest] if name else []
+
+
+def _targets(arguments: list[str]) -> tuple[str, ...]:
+    """Each is the start of whatever it covers: `./...` is the start of everything."""
+    named = [
+        word.removesuffix("...").removeprefix("./")
+        for before, word in pairwise(["", *arguments])
+        if before in _SELECTORS or (_PATH.fullmatch(word) and not before.endswith(">"))
+    ]
+    return () if {"", "."} & set(named) or len(named) > _MAX_TARGETS else tuple(named)

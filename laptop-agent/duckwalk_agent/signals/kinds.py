@@ -24,6 +24,8 @@ class Run(_Signal, frozen=True):
     """The same for `pytest -x` and `uv run pytest`, so that one passing ends the other's trouble."""
     duration_s: float = 0
     source: Source = "run"
+    targets: tuple[str, ...] = ()
+    """The files or tests that it named. With none, it ran them all."""
 
 
 class Edit(_Signal, frozen=True):

@@ -1,6 +1,8 @@
 """The one door by which a command and its output become a signal, and so the place where they are redacted."""
 
 import io
+import os
+import re
 import signal
 import sqlite3
 from collections.abc import Sequence
@@ -18,6 +20,7 @@ from duckwalk_agent.signals.store import record
 
 _COMMAND_CHARACTERS = 1000
 _SEARCHED_CHARACTERS = 20_000
+_WORD = re.compile(r"""[^\s'"();&|=]+""")
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,7 @@ def as_run(finished: Finished, commands: Commands) -> Run | None:
         job=outcome.job[:100],
         duration_s=finished.duration_s,
         source=finished.source,
+        targets=outcome.targets,
     )
 
 
@@ -62,10 +66,13 @@ class Recorder:
     def __init__(self, store: sqlite3.Connection, commands: Commands, privacy: Privacy) -> None:
         self.store, self.commands, self.privacy = store, commands, privacy
 
-    def project_of(self, folder: Path) -> Path | None:
-        """None if the user has excluded it."""
+    def project_of(self, folder: Path, line: str = "") -> Path | None:
+        """None if the user has excluded it, or if the command reaches out of it into a folder that they have."""
         root = project_root(folder)
-        return None if self.privacy.excludes(folder.resolve(), root) else root
+        words = [word for word in _WORD.findall(line[:_COMMAND_CHARACTERS]) if "/" in word]
+        named = [Path(os.path.normpath(folder / re.sub("^~(?=/)", lambda _: str(Path.home()), word))) for word in words]
+        outside = [path for path in named if not path.is_relative_to(root)]
+        return None if self.privacy.excludes(folder.resolve(), root, *outside) else root
 
     def command(self, project: Path | None, finished: Finished) -> Run | None:
         """An errand, and anything in an excluded folder, leaves only the fact that somebody was there."""

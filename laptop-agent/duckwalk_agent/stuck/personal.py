@@ -25,7 +25,7 @@ class Personal(Struct, frozen=True):
 
     answers: int = 0
     winner: Literal["default", "tuned", "tabpfn"] = "default"
-    reason: str = "You have not answered a nudge yet."
+    reason: str = "It has learnt nothing from your answers yet."
     tuned: Model | None = None
 
 

@@ -4,6 +4,7 @@ import math
 from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -16,6 +17,8 @@ BULK_FILES = 10
 """More saves than this at once are a formatter, a generator or a checkout, and not a person."""
 _AT_ONCE_S = 1
 _LOOK_BACK = 200
+
+Scope = tuple[str, tuple[str, ...]]
 
 
 @dataclass
@@ -92,18 +95,34 @@ class Sitting:
 
 
 def failing_spell(runs: Sequence[Run]) -> list[Run]:
-    """The failures that no pass has ended, oldest first. A green linter does not end the trouble of a red test."""
+    """The failures that no pass has ended, oldest first. Neither a linter's nor another file's pass ends one."""
     spell: list[Run] = []
-    passed: set[str] = set()
-    failing: set[str] = set()
+    passed: set[Scope] = set()
+    failing: set[Scope] = set()
     for run in reversed(runs):
-        if run.ok and run.job in failing:
+        if run.ok and is_among(run, failing):
             break
         if run.ok:
-            passed.add(run.job)
-        elif run.job not in passed:
+            passed.add(scope(run))
+        elif not is_among(run, passed):
             spell.append(run)
-            failing.add(run.job)
+            failing.add(scope(run))
         elif not spell:
             break  # the latest failure has been mended, and any before it was left behind
     return spell[::-1]
+
+
+def scope(run: Run) -> Scope:
+    return run.job, run.targets
+
+
+def is_among(run: Run, scopes: set[Scope]) -> bool:
+    """Whether it is the same job as one of them, and not plainly on other files."""
+    return scope(run) in scopes or any(
+        job == run.job
+        and (
+            not (targets and run.targets)
+            or any(a.startswith(b) or b.startswith(a) for a, b in product(targets, run.targets))
+        )
+        for job, targets in scopes
+    )

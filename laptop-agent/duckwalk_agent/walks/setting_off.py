@@ -11,7 +11,6 @@ from duckwalk_agent.memory import recall
 from duckwalk_agent.nudging.desk import answer, current_moment, current_project
 from duckwalk_agent.nudging.explanation import AgentView
 from duckwalk_agent.nudging.policy import Event
-from duckwalk_agent.projects.repository import project_root
 from duckwalk_agent.shell.spool import agent_is_running
 from duckwalk_agent.signals.kinds import Activity
 from duckwalk_agent.signals.store import latest_projects, record
@@ -20,13 +19,12 @@ _PATIENCE_S = 8
 _KNOWN_PROJECTS = 100
 
 
-def call_duck(laptop: Laptop, folder: Path) -> bool:
+def call_duck(laptop: Laptop, root: Path) -> bool:
     """True once the duck has the breadcrumb and the buzz."""
     store, now = laptop.store, time.time()
     answer(store, Event.ACCEPTED, now, laptop.config.agent)
     if not (agent_is_running(laptop.folders.state) and recall(store, AgentView).duck_online):
         return False
-    root = project_root(folder)
     if not ((root / ".git").exists() or root in latest_projects(store, _KNOWN_PROJECTS)):
         root = current_project(store, now) or root
     if not laptop.privacy.excludes(root):
