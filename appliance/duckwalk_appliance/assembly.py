@@ -8,18 +8,21 @@ from dataclasses import dataclass
 from duckwalk.link import mailbox
 from duckwalk.link.link import Link
 from duckwalk.link.mailbox import Mailbox
-from duckwalk.messages import Breadcrumb, Message, Nudge, Walk, WalkStarted
+from duckwalk.messages import Breadcrumb, Later, Message, Nudge, Walk, WalkStarted
 from duckwalk.reports import Report, Reporter
 from duckwalk.settings.config import WalkConfig
 from duckwalk.storage import only_one, open_store
-from duckwalk_appliance import journal
+from duckwalk_appliance import journal, volume
 from duckwalk_appliance.duck import Duck
 from duckwalk_appliance.engines.supervisor import Supervisor
 from duckwalk_appliance.journal import Journal
 from duckwalk_appliance.pronunciation import load_lines
-from duckwalk_appliance.walk import Event, Phase
+from duckwalk_appliance.walk import Event
+from duckwalk_firmware import cues
 from duckwalk_firmware.body import Body
 from duckwalk_models.engines.loading import Engines
+
+_PARTS = {"link": mailbox.MIGRATIONS, "journal": journal.MIGRATIONS, "volume": volume.MIGRATIONS}
 
 
 @dataclass(frozen=True)
@@ -34,11 +37,13 @@ def assemble(program: str, body: Body, engines: Engines, config: WalkConfig, rep
     """`program` names the store, so that `talk` and `duck` on one machine keep their walks apart."""
     folders = engines.folders
     with closing(body), only_one(program, folders.state):
-        store = open_store(folders.state / f"{program}.db", {"link": mailbox.MIGRATIONS, "journal": journal.MIGRATIONS})
+        store = open_store(folders.state / f"{program}.db", _PARTS)
         with closing(store), closing(Supervisor(engines, report)) as supervisor:
             outbox = Mailbox(store, "duck")
             diary = Journal(outbox)
-            yield Assembly(Duck(body, supervisor, diary, config, load_lines(folders.config), report), diary, outbox)
+            lines = load_lines(folders.config)
+            duck = Duck(body, supervisor, diary, volume.Volume(store, lines), config, lines, report)
+            yield Assembly(duck, diary, outbox)
 
 
 def run_linked(parts: Assembly, link: Link, report: Reporter, stopping: Callable[[], bool]) -> None:
@@ -46,17 +51,20 @@ def run_linked(parts: Assembly, link: Link, report: Reporter, stopping: Callable
         if isinstance(message, Breadcrumb):
             parts.journal.keep_breadcrumb(message)
 
-    duck = parts.duck
+    duck, house = parts.duck, parts.duck.housekeeping
+    house.put_off = lambda: link.tell(Later())
     link.open(wake=duck.inbox.later(lambda: None))
     report(Report("ready", "The duck is ready."))
+    house.cue(cues.READY)
     duck.resume()
     with closing(link):
-        while not stopping():
-            was_idle = duck.state.phase == Phase.IDLE
+        while not (stopping() or house.is_off):
+            was_on_a_walk = parts.journal.is_open
             duck.tick()
-            if was_idle and duck.state.phase != Phase.IDLE:
+            if parts.journal.is_open and not was_on_a_walk:
                 link.tell(WalkStarted())
             news = link.poll(time.monotonic(), keep)
+            house.is_linked = link.peer_online
             for change in news.changes:
                 report(change)
             for message in news.received:
@@ -66,4 +74,5 @@ def run_linked(parts: Assembly, link: Link, report: Reporter, stopping: Callable
                     report(Report("breadcrumb", "A breadcrumb has arrived."))
             for message in news.delivered:
                 if isinstance(message, Walk):
+                    house.cue(cues.DELIVERED)
                     report(Report("delivered", f"The laptop has walk {message.id}.", {"id": message.id}))

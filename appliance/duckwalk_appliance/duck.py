@@ -14,41 +14,53 @@ from duckwalk.settings.wording import Wording
 from duckwalk.sound import Sound
 from duckwalk_appliance.engines.jobs import Draft, Failed, Job, Reply, Result
 from duckwalk_appliance.engines.supervisor import Supervisor, Ticket
+from duckwalk_appliance.housekeeping import Housekeeping
 from duckwalk_appliance.inbox import Inbox
 from duckwalk_appliance.journal import Journal
 from duckwalk_appliance.listening.ear import Ear
 from duckwalk_appliance.mouth import Mouth
 from duckwalk_appliance.steps import StepWatch
-from duckwalk_appliance.walk import Event, Phase, WalkState, due, step
+from duckwalk_appliance.volume import Volume
+from duckwalk_appliance.walk import TABLE, Event, Phase, WalkState, due, step
+from duckwalk_firmware import cues
 from duckwalk_firmware.body import Body
-from duckwalk_firmware.pins import GENTLE_NUDGE, NUDGE, TROUBLE
 from duckwalk_mind.vocabulary import Response
 
 _TICK_S = 0.25
+_SLOW_THOUGHT_S = 2
+"""Past this, a hum says that the duck has heard you. A quick answer needs none."""
 _SPOKEN_BRIEF_WORDS = 35
 _RESUMED = {"waiting": Event.RESUMED_WAITING, "talking": Event.RESUMED_TALKING, "closing": Event.RESUMED_CLOSING}
 
 
 class Duck:
-    """Each action of the table is the method of the same name."""
+    """Each action of the table is the method of the same name, here or in `Housekeeping`."""
 
     def __init__(
-        self, body: Body, engines: Supervisor, journal: Journal, config: WalkConfig, lines: Wording, report: Reporter
+        self,
+        body: Body,
+        engines: Supervisor,
+        journal: Journal,
+        volume: Volume,
+        config: WalkConfig,
+        lines: Wording,
+        report: Reporter,
     ) -> None:
         self.inbox = Inbox()
         self.state = WalkState()
         self._body, self._engines, self._journal = body, engines, journal
         self._config, self._lines, self._report = config, lines, report
         self._ear = Ear(body, engines, self.inbox, self._heard)
-        self._mouth = Mouth(body.speaker, engines, self.inbox, self._failed)
+        self._mouth = Mouth(body.speaker, volume, engines, self.inbox, self._failed)
         self._steps = StepWatch(body.accelerometer)
         self._thought: Ticket | None = None
         self._reply: tuple[Turn, Sound | None] = (Turn(""), None)
         self._brief = Brief("")
         self._turn_ended_s = 0.0
         self._attentive = False
-        post = self.inbox.later(self.happen)
-        body.pins.watch_button(partial(post, Event.PRESSED), partial(post, Event.HELD))
+        self._volume, self._has_hummed = volume, False
+        self.housekeeping = Housekeeping(body, journal, volume, lines, self._say, report)
+        body.pins.watch_button(self.inbox.later(lambda gesture: self.happen(Event(gesture))))
 
     def resume(self) -> None:
         """Goes on with the walk in the journal, if there is one."""
@@ -61,8 +73,13 @@ class Duck:
     def tick(self) -> None:
         """Handles one thing from the inbox, then whatever has become true."""
         self.inbox.run_next(_TICK_S)
+        self.housekeeping.battery.tick(time.monotonic())
         if event := self._observe():
             self.happen(event)
+        is_slow = self.state.phase == Phase.THINKING and time.monotonic() - self._turn_ended_s >= _SLOW_THOUGHT_S
+        if is_slow and not self._has_hummed:
+            self.housekeeping.cue(cues.THINKING)
+        self._has_hummed = is_slow
         attentive = self.state.phase == Phase.LISTENING and not self._mid_turn
         if attentive != self._attentive:
             self._attentive = attentive
@@ -72,13 +89,18 @@ class Duck:
         before = self.state.phase
         self.state, actions = step(self.state, event, time.monotonic(), self._config)
         for action in actions:
-            getattr(self, f"_{action}")()
+            (getattr(self, f"_{action}", None) or getattr(self.housekeeping, action))()
         if self.state.phase != before:
             self._report(Report(self.state.phase, ""))
 
     def _observe(self) -> Event | None:
         phase = self.state.phase
         unanswered = self._journal.walk.unanswered if self._journal.is_open else None
+        battery = self.housekeeping.battery
+        if battery.is_flat and (phase, Event.BATTERY_FLAT) in TABLE:
+            return Event.BATTERY_FLAT
+        if battery.needs_warning and (phase, Event.BATTERY_LOW) in TABLE and not self._mid_turn:
+            return Event.BATTERY_LOW
         if phase == Phase.WAITING and self._has_set_off():
             return Event.WALKING
         if phase == Phase.THINKING and self._ear.busy:
@@ -107,12 +129,14 @@ class Duck:
     def _heard(self, result: Result) -> None:
         if not isinstance(result, str):
             self._failed(result)
+        elif self._volume.obeys(result):
+            self.happen(Event.VOLUME_SET)
         elif result:
             self._journal.add_words(result, self._elapsed_s)
             self._report(Report("heard", "", {"text": result}))
 
     def _failed(self, result: Result) -> None:
-        self._body.pins.buzz(TROUBLE)
+        self.housekeeping.cue(cues.TROUBLE)
         self._report(Report("trouble", result.cause if isinstance(result, Failed) else "An engine gave no answer."))
 
     def _ask_mind(self, job: Job, done: Callable[[Result], None]) -> None:
@@ -145,14 +169,6 @@ class Duck:
         self._report(Report("says", "", {"text": text}))
         self._mouth.say(text, partial(self.happen, Event.SPOKEN))
 
-    def _buzz(self) -> None:
-        self._body.pins.buzz(NUDGE)
-        self._report(Report("buzzed", "Buzzed for a nudge."))
-
-    def _buzz_gently(self) -> None:
-        self._body.pins.buzz(GENTLE_NUDGE)
-        self._report(Report("buzzed", "Buzzed gently, for a long sit."))
-
     def _begin(self) -> None:
         self._journal.begin()
         self._engines.try_language_again()
@@ -174,6 +190,7 @@ class Duck:
     def _open_mic(self) -> None:
         try:
             self._ear.open(self._journal.walk.breadcrumb)
+            self.housekeeping.cue(cues.LISTENING)
         except DuckWalkError as error:
             self._failed(Failed(str(error)))
 
@@ -208,10 +225,15 @@ class Duck:
 
     def _announce_restart(self) -> None:
         walk = self._journal.walk
-        asked = [turn.reply for turn in walk.turns if turn.reply]
-        question = asked[-1] if asked and walk.stage == "talking" and not walk.unanswered else ""
+        question = walk.last_question if walk.stage == "talking" and not walk.unanswered else ""
         self._report(Report("resumed", f"Resumed a walk at turn {len(walk.turns)}."))
         self._say(f"{self._lines.line('lines.restarted')} {question}".strip())
+
+    def _repeat(self) -> None:
+        self._say(self._journal.walk.last_question)
+
+    def _try_volume(self) -> None:
+        self._say(f"{self._lines.line('lines.volume')} {self._journal.walk.last_question}".strip())
 
     def _hush(self) -> None:
         self._mouth.hush()
@@ -224,6 +246,7 @@ class Duck:
 
     def _file_walk(self) -> None:
         walk = self._journal.file(self._brief)
+        self.housekeeping.cue(cues.SAVED)
         self._report(
             Report("filed", f"Walk {walk.id} is in the outbox.", {"id": walk.id, "draft": to_builtins(walk.draft)})
         )

@@ -30,6 +30,10 @@ class OpenWalk:
     turns: list[Turn]
 
     @property
+    def last_question(self) -> str:
+        return next((turn.reply for turn in reversed(self.turns) if turn.reply), "")
+
+    @property
     def unanswered(self) -> Turn | None:
         return self.turns[-1] if self.turns and not self.turns[-1].move else None
 
@@ -53,6 +57,11 @@ class Journal:
     def walk(self) -> OpenWalk:
         assert self._walk is not None, "the walk's table takes no such action between walks"
         return self._walk
+
+    @property
+    def undelivered(self) -> int:
+        """Walks are all that a duck keeps in its outbox."""
+        return len(self._mailbox.waiting(0))
 
     def keep_breadcrumb(self, breadcrumb: Breadcrumb) -> None:
         """For the next walk, and for this one if nothing has been said on it yet."""

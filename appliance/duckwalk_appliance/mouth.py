@@ -6,12 +6,16 @@ from duckwalk.sound import Sound
 from duckwalk_appliance.engines.jobs import Result, Say
 from duckwalk_appliance.engines.supervisor import Supervisor, Ticket
 from duckwalk_appliance.inbox import Inbox
+from duckwalk_appliance.volume import Volume
 from duckwalk_firmware.body import Speaker
 
 
 class Mouth:
-    def __init__(self, speaker: Speaker, engines: Supervisor, inbox: Inbox, failed: Callable[[Result], None]) -> None:
+    def __init__(
+        self, speaker: Speaker, volume: Volume, engines: Supervisor, inbox: Inbox, failed: Callable[[Result], None]
+    ) -> None:
         self._speaker = speaker
+        self._volume = volume
         self._engines = engines
         self._inbox = inbox
         self._failed = failed
@@ -37,7 +41,9 @@ class Mouth:
         if sound is None or ticket is None:
             self._inbox.later(done)()
         else:
-            self._speaker.play(sound, self._inbox.later(lambda: None if ticket.cancelled else done()))
+            self._speaker.play(
+                self._volume.applied(sound), self._inbox.later(lambda: None if ticket.cancelled else done())
+            )
 
     def say(self, text: str, done: Callable[[], None] = lambda: None) -> None:
         self.voice(text, lambda sound: self.play(sound, done))

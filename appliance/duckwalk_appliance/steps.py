@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 
+from duckwalk_firmware.chips.lis3dh import Lis3dh
 from duckwalk_firmware.gait import Gait
-from duckwalk_firmware.lis3dh import Lis3dh
 
 
 class StepWatch:

@@ -6,8 +6,12 @@ that it does not list for a phase changes nothing. `due` turns the passing of ti
 A press starts a walk, and the duck keeps quiet until you are walking. Then it goes round: think, speak, listen.
 It is deaf while it speaks, so that it never answers itself; if you go on talking while it thinks, the thought is
 dropped. A press ends the walk: the mic closes, the last words are recognised, and the draft brief is read out.
+
+The button's gestures are events like any other, so the table is also the whole of what the button does. A touch hushes
+a speaking duck at once, and the press or hold that it turns out to be then does nothing more.
 """
 
+import math
 from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 
@@ -24,6 +28,9 @@ _ANSWER_S = 4
 
 class Phase(StrEnum):
     IDLE = auto()
+    NUDGING = auto()
+    OFFERING_OFF = auto()
+    LEAVING = auto()
     WAITING = auto()
     THINKING = auto()
     SPEAKING = auto()
@@ -36,8 +43,16 @@ class Phase(StrEnum):
 class Event(StrEnum):
     NUDGED = auto()
     NUDGED_GENTLY = auto()
+    TOUCHED = auto()
     PRESSED = auto()
     HELD = auto()
+    PRESSED_TWICE = auto()
+    PRESSED_THRICE = auto()
+    FUMBLED = auto()
+    LAPSED = auto()
+    BATTERY_LOW = auto()
+    BATTERY_FLAT = auto()
+    VOLUME_SET = auto()
     WALKING = auto()
     NEVER_LEFT = auto()
     SPEECH_BEGAN = auto()
@@ -57,6 +72,12 @@ class Event(StrEnum):
 class Action(StrEnum):
     BUZZ = auto()
     BUZZ_GENTLY = auto()
+    SAY_LATER = auto()
+    TELL_STATUS = auto()
+    WARN_OF_BATTERY = auto()
+    OFFER_OFF = auto()
+    SAY_GOODBYE = auto()
+    POWER_OFF = auto()
     BEGIN = auto()
     WATCH_STEPS = auto()
     IGNORE_STEPS = auto()
@@ -70,6 +91,8 @@ class Action(StrEnum):
     SPEAK_REPLY = auto()
     OFFER_WRAP_UP = auto()
     ANNOUNCE_RESTART = auto()
+    REPEAT = auto()
+    TRY_VOLUME = auto()
     HUSH = auto()
     LISTEN = auto()
     DRAFT = auto()
@@ -78,13 +101,24 @@ class Action(StrEnum):
 
 
 P, E, A = Phase, Event, Action
+_LAPSES_S = {P.NUDGING: 120, P.OFFERING_OFF: 10}
+_AT_REST = (P.IDLE, P.NUDGING)
 _START_TALKING = (A.SET_OFF, A.OPEN_MIC, A.THINK)
 
 TABLE: dict[tuple[Phase, Event], tuple[Phase, tuple[Action, ...]]] = {
-    (P.IDLE, E.NUDGED): (P.IDLE, (A.BUZZ,)),
-    (P.IDLE, E.NUDGED_GENTLY): (P.IDLE, (A.BUZZ_GENTLY,)),
-    (P.IDLE, E.PRESSED): (P.WAITING, (A.BEGIN, A.WATCH_STEPS)),
-    (P.IDLE, E.HELD): (P.THINKING, (A.BEGIN, A.HUSH, *_START_TALKING)),
+    **{(phase, E.NUDGED): (P.NUDGING, (A.BUZZ,)) for phase in _AT_REST},
+    **{(phase, E.NUDGED_GENTLY): (P.NUDGING, (A.BUZZ_GENTLY,)) for phase in _AT_REST},
+    **{(phase, E.PRESSED): (P.WAITING, (A.BEGIN, A.HUSH, A.WATCH_STEPS)) for phase in _AT_REST},
+    **{(phase, E.HELD): (P.THINKING, (A.BEGIN, A.HUSH, *_START_TALKING)) for phase in (*_AT_REST, P.OFFERING_OFF)},
+    **{(phase, E.PRESSED_THRICE): (P.OFFERING_OFF, (A.OFFER_OFF,)) for phase in _AT_REST},
+    **{(phase, E.BATTERY_FLAT): (P.LEAVING, (A.SAY_GOODBYE,)) for phase in _AT_REST},
+    (P.IDLE, E.PRESSED_TWICE): (P.IDLE, (A.TELL_STATUS,)),
+    (P.IDLE, E.BATTERY_LOW): (P.IDLE, (A.WARN_OF_BATTERY,)),
+    (P.NUDGING, E.PRESSED_TWICE): (P.IDLE, (A.SAY_LATER,)),
+    (P.NUDGING, E.LAPSED): (P.IDLE, ()),
+    (P.OFFERING_OFF, E.PRESSED): (P.LEAVING, (A.SAY_GOODBYE,)),
+    (P.OFFERING_OFF, E.LAPSED): (P.IDLE, ()),
+    (P.LEAVING, E.SPOKEN): (P.IDLE, (A.POWER_OFF,)),
     (P.IDLE, E.RESUMED_WAITING): (P.WAITING, (A.WATCH_STEPS, A.ANNOUNCE_RESTART)),
     (P.IDLE, E.RESUMED_TALKING): (P.SPEAKING, (A.OPEN_MIC, A.ANNOUNCE_RESTART)),
     (P.IDLE, E.RESUMED_CLOSING): (P.CLOSING, (A.ANNOUNCE_RESTART,)),
@@ -92,20 +126,28 @@ TABLE: dict[tuple[Phase, Event], tuple[Phase, tuple[Action, ...]]] = {
     (P.WAITING, E.HELD): (P.THINKING, (A.IGNORE_STEPS, A.HUSH, *_START_TALKING)),
     (P.WAITING, E.PRESSED): (P.IDLE, (A.IGNORE_STEPS, A.ABANDON)),
     (P.WAITING, E.NEVER_LEFT): (P.IDLE, (A.IGNORE_STEPS, A.ABANDON)),
+    (P.WAITING, E.PRESSED_TWICE): (P.WAITING, (A.TELL_STATUS,)),
+    (P.WAITING, E.BATTERY_FLAT): (P.IDLE, (A.IGNORE_STEPS, A.ABANDON)),
     (P.THINKING, E.REPLIED): (P.SPEAKING, (A.KEEP_REPLY, A.SPEAK_REPLY)),
     (P.THINKING, E.SPEECH_BEGAN): (P.LISTENING, (A.DROP_THOUGHT,)),
     (P.THINKING, E.AGREED_TO_END): (P.CLOSING, (A.KEEP_REPLY, A.CLOSE_MIC)),
     (P.THINKING, E.PRESSED): (P.CLOSING, (A.DROP_THOUGHT, A.CLOSE_MIC)),
     (P.SPEAKING, E.SPOKEN): (P.LISTENING, (A.LISTEN,)),
+    (P.SPEAKING, E.TOUCHED): (P.LISTENING, (A.HUSH, A.LISTEN)),
     (P.SPEAKING, E.PRESSED): (P.LISTENING, (A.HUSH, A.LISTEN)),
     (P.SPEAKING, E.HELD): (P.LISTENING, (A.HUSH, A.LISTEN)),
     (P.LISTENING, E.TURN_ENDED): (P.THINKING, (A.THINK,)),
     (P.LISTENING, E.TIME_UP): (P.SPEAKING, (A.OFFER_WRAP_UP,)),
     (P.LISTENING, E.PRESSED): (P.CLOSING, (A.CLOSE_MIC,)),
+    (P.LISTENING, E.PRESSED_TWICE): (P.SPEAKING, (A.REPEAT,)),
+    (P.LISTENING, E.VOLUME_SET): (P.SPEAKING, (A.TRY_VOLUME,)),
+    (P.LISTENING, E.BATTERY_LOW): (P.SPEAKING, (A.WARN_OF_BATTERY,)),
+    (P.LISTENING, E.BATTERY_FLAT): (P.CLOSING, (A.CLOSE_MIC,)),
     (P.LISTENING, E.OVERDUE): (P.CLOSING, (A.CLOSE_MIC,)),
     (P.CLOSING, E.ALL_HEARD): (P.DRAFTING, (A.DRAFT,)),
     (P.DRAFTING, E.DRAFTED): (P.BRIEFING, (A.FILE_WALK, A.SPEAK_BRIEF)),
     (P.BRIEFING, E.SPOKEN): (P.IDLE, ()),
+    (P.BRIEFING, E.TOUCHED): (P.IDLE, (A.HUSH,)),
     (P.BRIEFING, E.PRESSED): (P.IDLE, (A.HUSH,)),
 }
 
@@ -118,10 +160,18 @@ class WalkState:
     active_s: float = 0
     """When the phase last changed."""
     offered_wrap_up: bool = False
+    hushed: bool = False
+    """By the touch of a gesture that is not yet over."""
 
 
 def step(state: WalkState, event: Event, now_s: float, config: WalkConfig) -> tuple[WalkState, tuple[Action, ...]]:
-    if (state.phase, event) == (P.IDLE, E.PRESSED) and not config.wait_for_walking:
+    if event == E.TOUCHED:
+        state = replace(state, hushed=(state.phase, event) in TABLE)
+    elif state.hushed and event in (E.PRESSED, E.HELD, E.PRESSED_TWICE, E.PRESSED_THRICE, E.FUMBLED):
+        state = replace(state, hushed=False)
+        if event in (E.PRESSED, E.HELD):
+            return state, ()
+    if state.phase in _AT_REST and event == E.PRESSED and not config.wait_for_walking:
         event = E.HELD
     if (state.phase, event) not in TABLE:
         return state, ()
@@ -136,6 +186,8 @@ def step(state: WalkState, event: Event, now_s: float, config: WalkConfig) -> tu
 def due(state: WalkState, now_s: float, config: WalkConfig, mid_turn: bool) -> Event | None:
     """The duck never cuts into a turn to offer to wrap up."""
     elapsed_s = now_s - state.began_s
+    if now_s - state.active_s >= _LAPSES_S.get(state.phase, math.inf):
+        return E.LAPSED
     if state.phase == P.WAITING and elapsed_s >= config.walking_wait_min * 60:
         return E.NEVER_LEFT
     if state.phase != P.LISTENING or (over_s := elapsed_s - config.wrap_up_min * 60) < 0:

@@ -78,6 +78,10 @@ class WalkStarted(Struct, frozen=True, tag="walk_started"):
     """The button was pressed: the laptop answers with a fresh breadcrumb."""
 
 
+class Later(Struct, frozen=True, tag="later"):
+    """A double press, in answer to a nudge."""
+
+
 class Walk(Struct, frozen=True, tag="walk"):
     id: str
     breadcrumb: Breadcrumb | None
@@ -93,7 +97,7 @@ class Ack(Struct, frozen=True, tag="ack"):
     sequence: int
 
 
-Message = Breadcrumb | Nudge | WalkStarted | Walk | Ack
+Message = Breadcrumb | Nudge | WalkStarted | Later | Walk | Ack
 
 
 class Score(Struct, frozen=True):

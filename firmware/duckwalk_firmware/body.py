@@ -1,5 +1,6 @@
 """The duck's body as the appliance sees it, whether it is real or simulated."""
 
+import subprocess
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,7 +11,10 @@ from gpiozero import GPIOZeroError
 from duckwalk.errors import DuckWalkError
 from duckwalk.settings.config import BodyConfig
 from duckwalk.sound import Samples, Sound
-from duckwalk_firmware.lis3dh import Lis3dh, find_lis3dh
+from duckwalk_firmware.chips.bus import find_chip
+from duckwalk_firmware.chips.drv2605 import Drv2605
+from duckwalk_firmware.chips.gauges import Gauge, Max17048, PiSugar3
+from duckwalk_firmware.chips.lis3dh import Lis3dh
 from duckwalk_firmware.pins import Pins
 
 
@@ -25,6 +29,9 @@ class Speaker(Protocol):
     def play(self, sound: Sound, done: Callable[[], None]) -> None:
         """Replaces whatever is playing. Calls `done`, from any thread, once the last of it has been heard."""
 
+    def chime(self, sound: Sound) -> None:
+        """Over whatever is playing."""
+
     def hush(self) -> None: ...
 
     def close(self) -> None: ...
@@ -36,6 +43,8 @@ class Body:
     accelerometer: Lis3dh | None
     microphone: Microphone
     speaker: Speaker
+    gauge: Gauge | None = None
+    power_off: Callable[[], None] = lambda: None
 
     def close(self) -> None:
         self.microphone.close()
@@ -48,10 +57,18 @@ def real_body(config: BodyConfig) -> Body:
 
     try:
         with warnings.catch_warnings(action="ignore"):  # gpiozero warns of each pin library that it does not find
-            pins = Pins(config, None)
+            pins = Pins(config, None, find_chip(config.i2c_bus, Drv2605))
     except (GPIOZeroError, OSError) as error:
         raise DuckWalkError(
             f"Cannot use the GPIO pins: {str(error).rstrip('!.')}. On a Raspberry Pi, install lgpio and join the gpio "
             "group; on any other computer, use `duckwalk talk` or `duckwalk duck --simulate`."
         ) from None
-    return Body(pins, find_lis3dh(config.i2c_bus), *open_sound_card(config))
+    gauge: Gauge | None = find_chip(config.i2c_bus, PiSugar3) or find_chip(config.i2c_bus, Max17048)
+    return Body(pins, find_chip(config.i2c_bus, Lis3dh), *open_sound_card(config), gauge, _power_off)
+
+
+def _power_off() -> None:
+    try:
+        subprocess.run(["systemctl", "--no-ask-password", "poweroff"], check=True, capture_output=True, timeout=20)
+    except (OSError, subprocess.SubprocessError):
+        raise DuckWalkError("The duck cannot power off. Allow its user to run: systemctl poweroff") from None

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from duckwalk_firmware.lis3dh import RATE_HZ, Acceleration
+from duckwalk_firmware.chips.lis3dh import RATE_HZ, Acceleration
 
 _WINDOW_S = 4
 _HOP_SAMPLES = RATE_HZ // 2

@@ -1,56 +1,71 @@
-"""The button, the buzzer and the light."""
+"""The button, the vibration motor and the light."""
 
+import queue
+import threading
+import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import suppress
 
 from gpiozero import LED, Button, Buzzer, Factory
 
 from duckwalk.settings.config import BodyConfig
+from duckwalk_firmware.chips.drv2605 import Drv2605
+from duckwalk_firmware.cues import TOUCH, Cue
+from duckwalk_firmware.gestures import Gesture, Gestures
 
-HOLD_S = 0.8
-_BOUNCE_S = 0.02
-
-
-@dataclass(frozen=True)
-class Buzz:
-    on_s: float
-    off_s: float
-    times: int
-
-
-TICK = Buzz(0.04, 0, 1)
-NUDGE = Buzz(0.25, 0.15, 2)
-GENTLE_NUDGE = Buzz(0.15, 0, 1)
-TROUBLE = Buzz(0.08, 0.08, 5)
+_BLINK_S = 0.12
 
 
 class Pins:
-    def __init__(self, config: BodyConfig, factory: Factory | None) -> None:
-        self.button = Button(config.button_pin, bounce_time=_BOUNCE_S, hold_time=HOLD_S, pin_factory=factory)
+    def __init__(self, config: BodyConfig, factory: Factory | None, haptics: Drv2605 | None = None) -> None:
+        # gpiozero's own debouncing can swallow the last edge, which leaves the button stuck down.
+        self.button = Button(config.button_pin, pin_factory=factory)
         self.buzzer = Buzzer(config.buzzer_pin, pin_factory=factory)
         self.light = LED(config.light_pin, pin_factory=factory)
-        self._was_held = False
+        self._haptics = haptics
+        self._mic_is_open = False
+        self._buzzing = threading.Lock()
+        self._edges: queue.SimpleQueue[tuple[bool, float] | None] = queue.SimpleQueue()
 
-    def watch_button(self, pressed: Callable[[], None], held: Callable[[], None]) -> None:
-        """One call for each gesture: letting go after a hold is not a press. Going down ticks at once."""
+    def watch_button(self, seen: Callable[[Gesture], None]) -> None:
+        """`seen` is called on a thread that does nothing else, which also ticks the motor at each touch."""
+        self.button.when_pressed = lambda: self._edges.put((True, time.monotonic()))
+        self.button.when_released = lambda: self._edges.put((False, time.monotonic()))
+        threading.Thread(target=self._watch, args=[seen], daemon=True).start()
 
-        def down() -> None:
-            self._was_held = False
-            self.buzz(TICK)
+    def _watch(self, seen: Callable[[Gesture], None]) -> None:
+        gestures = Gestures()
+        while True:
+            try:
+                wait_s = None if gestures.due_s is None else max(0, gestures.due_s - time.monotonic())
+                if (edge := self._edges.get(timeout=wait_s)) is None:
+                    return
+                found = gestures.edge(*edge)
+            except queue.Empty:
+                found = gestures.settle(time.monotonic())
+            for gesture in found:
+                if gesture in (Gesture.TOUCHED, Gesture.HELD):
+                    self.show(TOUCH)
+                seen(gesture)
 
-        def hold() -> None:
-            self._was_held = True
-            held()
+    def show(self, cue: Cue) -> None:
+        """Its buzz and its light."""
+        if cue.blinks and not self._mic_is_open:
+            self.light.blink(_BLINK_S, _BLINK_S, cue.blinks)
+        if cue.buzz and self._haptics:
+            with suppress(OSError):  # a loose wire; the sound and the light still tell
+                self._haptics.play(cue.buzz)
+        elif cue.buzz:
+            with self._buzzing:
+                if not self.buzzer.closed:
+                    self.buzzer.beep(cue.buzz.on_s, cue.buzz.off_s, cue.buzz.times)
 
-        def up() -> None:
-            if not self._was_held:
-                pressed()
-
-        self.button.when_pressed, self.button.when_held, self.button.when_released = down, hold, up
-
-    def buzz(self, pattern: Buzz) -> None:
-        self.buzzer.beep(pattern.on_s, pattern.off_s, pattern.times)
+    def show_mic(self, is_open: bool) -> None:
+        self._mic_is_open = is_open
+        self.light.value = is_open
 
     def close(self) -> None:
-        for device in (self.button, self.buzzer, self.light):
-            device.close()
+        self._edges.put(None)
+        with self._buzzing:
+            for device in (self.button, self.buzzer, self.light):
+                device.close()

@@ -78,6 +78,7 @@ class CardSpeaker:
         self._format = _negotiate(audio, "speaker", name, VOICE_HZ)
         self._lock = threading.Lock()
         self._left: Samples = np.zeros(0, np.float32)
+        self._chime = self._left
         self._done: Callable[[], None] | None = None
         self._stream = _open_stream(audio, "speaker", self._format, self._next_buffer)
 
@@ -87,6 +88,11 @@ class CardSpeaker:
         samples = np.pad(sound.at(self._format.rate_hz), (0, drain))
         with self._lock:
             self._left, self._done = samples, done
+
+    def chime(self, sound: Sound) -> None:
+        samples = sound.at(self._format.rate_hz)
+        with self._lock:
+            self._chime = samples
 
     def hush(self) -> None:
         with self._lock:
@@ -99,10 +105,12 @@ class CardSpeaker:
     def _next_buffer(self, _data: None, frames: int, *_: object) -> tuple[bytes, int]:
         with self._lock:
             now, self._left = self._left[:frames], self._left[frames:]
+            chime, self._chime = self._chime[:frames], self._chime[frames:]
             done, self._done = (None, self._done) if len(now) else (self._done, None)
         if done:
             done()
-        scaled = np.pad(now, (0, frames - len(now))).astype(np.float64).clip(-1, 1) * self._format.full_scale
+        mixed = np.pad(now, (0, frames - len(now))) + np.pad(chime, (0, frames - len(chime)))
+        scaled = mixed.astype(np.float64).clip(-1, 1) * self._format.full_scale
         return scaled.astype(_SAMPLE_TYPES[self._format.encoding]).repeat(
             self._format.channels
         ).tobytes(), pyaudio.paContinue

@@ -11,7 +11,7 @@ import msgspec
 
 from duckwalk.errors import DuckWalkError
 from duckwalk.link.link import Link
-from duckwalk.messages import Message, Walk, WalkStarted
+from duckwalk.messages import Later, Message, Walk, WalkStarted
 from duckwalk.reports import Report, Reporter
 from duckwalk.settings.config import AgentConfig
 from duckwalk.settings.folders import Folders
@@ -111,6 +111,9 @@ class Agent:
             if isinstance(message, WalkStarted):
                 self._send_breadcrumb()
                 answer(self._store, Event.ACCEPTED, time.time(), self._config)
+            elif isinstance(message, Later):
+                answer(self._store, Event.SNOOZED, time.time(), self._config, self._config.cooldown_min)
+                self._report(Report("later", "The nudge was put off."))
             elif isinstance(message, Walk):
                 self._report(Report("received", f"Walk {message.id} has come home.", {"id": message.id}))
                 self._homecoming.start_brief()

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from duckwalk.settings.config import WalkConfig
 from duckwalk_appliance.duck import Duck
+from duckwalk_appliance.housekeeping import Housekeeping
 from duckwalk_appliance.walk import ABANDONED_S, TABLE, Action, Event, Phase, WalkState, diagram, due, step
 from tests.support.world import ROOT
 
@@ -51,6 +52,29 @@ def test_a_press_hushes_a_speaking_duck_and_ends_a_walk_otherwise():
     assert after([*TALKING, Event.PRESSED])[0].phase == Phase.CLOSING
 
 
+@pytest.mark.parametrize(
+    ("before", "gesture", "phase", "action"),
+    [
+        (TALKING[:-1], Event.PRESSED, Phase.LISTENING, Action.LISTEN),
+        (TALKING[:-1], Event.HELD, Phase.LISTENING, Action.LISTEN),
+        (TALKING[:-1], Event.PRESSED_TWICE, Phase.SPEAKING, Action.REPEAT),
+        (TALKING, Event.PRESSED_TWICE, Phase.SPEAKING, Action.REPEAT),
+        (TALKING, Event.PRESSED_THRICE, Phase.LISTENING, Action.LISTEN),
+        (TALKING, Event.HELD, Phase.LISTENING, Action.LISTEN),
+        ([*TALKING[:-1], Event.TOUCHED, Event.PRESSED], Event.PRESSED, Phase.CLOSING, Action.CLOSE_MIC),
+        ([], Event.PRESSED_TWICE, Phase.IDLE, Action.TELL_STATUS),
+        ([Event.NUDGED], Event.PRESSED_TWICE, Phase.IDLE, Action.SAY_LATER),
+        ([Event.NUDGED, Event.LAPSED], Event.PRESSED_TWICE, Phase.IDLE, Action.TELL_STATUS),
+        ([Event.NUDGED], Event.PRESSED, Phase.WAITING, Action.WATCH_STEPS),
+        ([Event.PRESSED_THRICE], Event.PRESSED, Phase.LEAVING, Action.SAY_GOODBYE),
+        ([Event.PRESSED_THRICE, Event.LAPSED], Event.PRESSED, Phase.WAITING, Action.WATCH_STEPS),
+    ],
+)
+def test_what_a_gesture_does(before, gesture, phase, action):
+    state, actions = after([*before, Event.TOUCHED, gesture])
+    assert (state.phase, actions[-1]) == (phase, action)
+
+
 @given(st.data())
 def test_in_any_order_of_events_a_walk_is_filed_once_and_the_mic_is_open_only_on_it(data):
     state, is_open, mic, talked = WalkState(), False, False, False
@@ -62,18 +86,21 @@ def test_in_any_order_of_events_a_walk_is_filed_once_and_the_mic_is_open_only_on
         if resumes:
             is_open, talked = True, event != Event.RESUMED_WAITING
         for action in actions:
-            assert is_open or action in (Action.BUZZ, Action.BEGIN, Action.SPEAK_BRIEF, Action.HUSH)
+            assert is_open or action in (Action.BEGIN, Action.SPEAK_BRIEF, Action.HUSH) or hasattr(Housekeeping, action)
+            assert not (action == Action.POWER_OFF and is_open), "the walk would not be saved"
             assert not (action == Action.BEGIN and is_open)
             assert not (action == Action.ABANDON and talked), "what was said would be lost"
             is_open = action == Action.BEGIN or (is_open and action not in (Action.FILE_WALK, Action.ABANDON))
             talked = is_open and (talked or action == Action.SET_OFF)
             mic = action == Action.OPEN_MIC or (mic and action != Action.CLOSE_MIC)
         assert mic == (state.phase in (Phase.THINKING, Phase.SPEAKING, Phase.LISTENING))
-        assert is_open == (state.phase not in (Phase.IDLE, Phase.BRIEFING))
+        assert is_open == (
+            state.phase not in (Phase.IDLE, Phase.NUDGING, Phase.OFFERING_OFF, Phase.LEAVING, Phase.BRIEFING)
+        )
 
 
 def test_the_runner_knows_every_action():
-    assert [action for action in Action if not hasattr(Duck, f"_{action}")] == []
+    assert [action for action in Action if hasattr(Duck, f"_{action}") == hasattr(Housekeeping, action)] == []
 
 
 def test_the_diagram_in_the_docs_is_the_table():

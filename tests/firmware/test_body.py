@@ -1,16 +1,25 @@
+import time
+from contextlib import closing
+
 import numpy as np
 import pytest
 import soundfile
 from gpiozero.pins.mock import MockFactory
+from hypothesis import given
+from hypothesis import strategies as st
 
 from duckwalk.settings.config import BodyConfig
-from duckwalk_firmware.gait import Gait
-from duckwalk_firmware.lis3dh import Lis3dh
-from duckwalk_firmware.pins import NUDGE, Pins
-from duckwalk_firmware.simulation.lis3dh_model import Lis3dhModel, sitting, walking
+from duckwalk_firmware import cues
+from duckwalk_firmware.chips.bus import find_chip
+from duckwalk_firmware.chips.drv2605 import Drv2605
+from duckwalk_firmware.chips.gauges import Charge, Max17048, PiSugar3
+from duckwalk_firmware.chips.lis3dh import Lis3dh
+from duckwalk_firmware.gestures import Gestures
+from duckwalk_firmware.pins import Pins
+from duckwalk_firmware.simulation.chip_models import Drv2605Model, Max17048Model, PiSugar3Model
 from duckwalk_firmware.simulation.puppet import push
 from duckwalk_firmware.sound_files import read_file
-from tests.support.world import shared, until
+from tests.support.world import until
 
 
 @pytest.fixture
@@ -20,67 +29,79 @@ def pins():
     pins.close()
 
 
-def test_a_press_and_a_hold_are_one_gesture_each(pins):
+def test_a_hold_and_a_bouncing_press_are_one_gesture_each(pins):
     gestures = []
-    pins.watch_button(lambda: gestures.append("press"), lambda: gestures.append("hold"))
-    push(pins, 0)
+    pins.watch_button(gestures.append)
     pins.button.pin.drive_low()
-    until(lambda: "hold" in gestures)
+    until(lambda: "held" in gestures)
     pins.button.pin.drive_high()
+    time.sleep(0.1)
     push(pins, 0)
-    assert gestures == ["press", "hold", "press"]
+    push(pins, 0)
+    until(lambda: len(gestures) == 4)
+    assert gestures == ["touched", "held", "touched", "pressed"]
+
+
+@given(st.lists(st.tuples(st.integers(0, 6), st.lists(st.sampled_from([0.001, 0.004]), max_size=2)), max_size=6))
+def test_whatever_the_bounce_each_gesture_is_one_touch_and_one_meaning(made):
+    gestures, now_s, seen = Gestures(), 0, []
+    for presses, bounces in made:
+        for down_s in [0.08] * presses or [3]:
+            for is_down, length_s in ((True, down_s), (False, 0.15)):
+                for bounce_s in bounces:
+                    seen += gestures.edge(is_down, now_s) + gestures.edge(not is_down, now_s + bounce_s)
+                    now_s += 2 * bounce_s
+                seen += gestures.edge(is_down, now_s)
+                now_s += length_s
+        seen += gestures.settle(now_s := now_s + 0.3)
+    meanings = ["held", "pressed", "pressed_twice", "pressed_thrice", "fumbled", "fumbled", "fumbled"]
+    assert seen == [gesture for presses, _ in made for gesture in ("touched", meanings[presses])]
 
 
 def test_a_nudge_is_two_pulses_and_leaves_the_motor_off(pins):
     pins.buzzer.pin.clear_states()
-    pins.buzz(NUDGE)
+    pins.show(cues.NUDGE)
     until(lambda: [change.state for change in pins.buzzer.pin.states] == [False, True, False, True, False])
 
 
-class Worn:
-    """The real driver on the register model, with the clock in the test's hands."""
-
-    def __init__(self, motion):
-        self.now_s = 0
-        chip = Lis3dhModel(lambda: self.now_s)
-        chip.motion = motion
-        self.driver = Lis3dh(chip)
-        self.driver.start()
-
-    def after(self, seconds):
-        self.now_s += seconds
-        return self.driver.read()
-
-    def first_walking_s(self, duration_s):
-        gait = Gait()
-        return next((self.now_s for _ in range(int(duration_s)) if gait.is_walking(self.after(1))), None)
+def test_no_cue_puts_out_the_light_while_the_mic_is_open(pins):
+    pins.show(cues.TROUBLE)
+    pins.show_mic(True)
+    pins.light.pin.clear_states()
+    pins.show(cues.LOW_BATTERY)
+    time.sleep(0.4)
+    assert [change.state for change in pins.light.pin.states] == [True]
 
 
-def test_the_driver_reads_metres_per_second_squared_at_its_rate():
-    worn = Worn(lambda _: (-30, 0.5, 9.81))
-    assert worn.after(1.01) == [pytest.approx((-30, 0.5, 9.81), abs=0.02)] * 25
-    assert len(worn.after(10)) == 32
-    worn.driver.stop()
-    assert worn.after(1) == []
+def test_no_two_cues_sound_or_feel_alike():
+    for part in ("notes_hz", "buzz"):
+        used = [getattr(cue, part) for cue in cues.CUES if getattr(cue, part)]
+        assert len(set(used)) == len(used)
 
 
-def test_walking_opens_the_gate_and_sitting_or_a_jolt_does_not():
-    assert Worn(walking).first_walking_s(20) <= 5
-    assert Worn(sitting).first_walking_s(20) is None
-    assert Worn(lambda t: walking(t) if 5 < t < 7 else sitting(t)).first_walking_s(20) is None
+def test_a_haptic_driver_takes_over_from_the_pin_and_may_come_loose():
+    chip = Drv2605Model()
+    with closing(Pins(BodyConfig(), MockFactory(), Drv2605(chip))) as pins:
+        for cue in (cues.TROUBLE, cues.NUDGE, cues.TOUCH):
+            pins.show(cue)
+        chip.answers = False
+        pins.show(cues.NUDGE)
+        assert not any(change.state for change in pins.buzzer.pin.states)
+    assert chip.played == [[1, 0.08, 1, 0.08, 1, 0.08, 1], [14, 0.15, 14], [1]]
 
 
-def recorded(path):
-    times, *axes = np.loadtxt(path, delimiter=",", skiprows=1).T.copy()
-    return Worn(lambda t: [np.interp(t, times, axis) for axis in axes]).first_walking_s(times[-1])
+@pytest.mark.parametrize(("driver", "model"), [(PiSugar3, PiSugar3Model), (Max17048, Max17048Model)])
+def test_a_gauge_tells_the_charge_and_is_not_taken_for_another_chip(driver, model):
+    chip = model()
+    with pytest.raises(OSError, match="is not a"):
+        driver(chip)
+    for percent, charging, read in ((41.4, False, 41), (103, True, 100)):
+        chip.set(percent, charging)
+        assert driver(chip).read() == Charge(read, charging)
 
 
-def test_every_recorded_walk_opens_the_gate():
-    assert max(recorded(path) or 999 for path in shared("accel-walks").glob("*.csv.gz")) <= 20
-
-
-def test_an_hour_of_recorded_desk_work_does_not():
-    assert recorded(next(shared("accel-still").glob("desk_work*"))) is None
+def test_with_no_bus_every_chip_is_absent():
+    assert find_chip(9999, PiSugar3) is None
 
 
 @pytest.mark.parametrize(

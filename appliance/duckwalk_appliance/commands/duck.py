@@ -1,7 +1,7 @@
 """Run the duck.
 
 On a Raspberry Pi it uses the pins and the sound card in the config. With --simulate it has a simulated body, which
-obeys lines on standard input: press, hold, walk, sit, say FILE, feel.
+obeys lines on standard input: press [TIMES], hold, walk, sit, say FILE, battery PERCENT, feel.
 """
 
 from argparse import ArgumentParser, Namespace

@@ -33,7 +33,7 @@ class Ear:
 
     def open(self, breadcrumb: Breadcrumb | None) -> None:
         self._body.microphone.open(self._inbox.later(self._take))
-        self._body.pins.light.on()
+        self._body.pins.show_mic(True)
         self.listen(breadcrumb)
 
     def listen(self, breadcrumb: Breadcrumb | None) -> None:
@@ -48,7 +48,7 @@ class Ear:
 
     def close(self) -> None:
         self._body.microphone.close()
-        self._body.pins.light.off()
+        self._body.pins.show_mic(False)
         self.cover()
 
     def _take(self, samples: Samples) -> None:

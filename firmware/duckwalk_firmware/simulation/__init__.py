@@ -1,1 +1,1 @@
-"""The simulated body: mock pins, a register model of the accelerometer, and air for the sound to cross."""
+"""The simulated body: mock pins, register models of the chips, and air for the sound to cross."""

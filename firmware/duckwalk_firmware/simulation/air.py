@@ -59,6 +59,9 @@ class SimulatedSpeaker:
         self._playing = threading.Timer(sound.duration_s / (_HURRY if self._hurried else 1), done)
         self._playing.start()
 
+    def chime(self, sound: Sound) -> None:
+        """Cues are reported by name, and are not among the saved sounds."""
+
     def hush(self) -> None:
         if self._playing:
             self._playing.cancel()

@@ -6,7 +6,7 @@ import struct
 from collections import deque
 from collections.abc import Callable
 
-from duckwalk_firmware.lis3dh import Acceleration
+from duckwalk_firmware.chips.lis3dh import Acceleration
 
 Motion = Callable[[float], Acceleration]
 

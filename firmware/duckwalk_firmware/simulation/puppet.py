@@ -12,13 +12,17 @@ from duckwalk.reports import Report, Reporter
 from duckwalk.settings.config import BodyConfig
 from duckwalk.sound import Sound
 from duckwalk_firmware.body import Body
-from duckwalk_firmware.lis3dh import Lis3dh
-from duckwalk_firmware.pins import HOLD_S, Pins
+from duckwalk_firmware.chips.gauges import PiSugar3
+from duckwalk_firmware.chips.lis3dh import Lis3dh
+from duckwalk_firmware.gestures import GAP_S, HOLD_S
+from duckwalk_firmware.pins import Pins
 from duckwalk_firmware.simulation.air import SimulatedMicrophone, SimulatedSpeaker
+from duckwalk_firmware.simulation.chip_models import PiSugar3Model
 from duckwalk_firmware.simulation.lis3dh_model import Lis3dhModel, sitting, walking
 from duckwalk_firmware.sound_files import read_file, write_file
 
 _PRESS_S = 0.06
+_VERBS = "press [TIMES], hold, walk, sit, say FILE, battery PERCENT, feel"
 
 
 def push(pins: Pins, duration_s: float = _PRESS_S) -> None:
@@ -36,7 +40,10 @@ class Puppet:
         self._chip = Lis3dhModel(time.monotonic)
         self._microphone = SimulatedMicrophone(hurried)
         speaker = SimulatedSpeaker(hurried, self._played)
-        self.body = Body(Pins(config, MockFactory()), Lis3dh(self._chip), self._microphone, speaker)
+        self._battery = PiSugar3Model()
+        self._battery.set(100)
+        pins = Pins(config, MockFactory())
+        self.body = Body(pins, Lis3dh(self._chip), self._microphone, speaker, PiSugar3(self._battery))
 
     def obey(self, lines: Iterable[str]) -> None:
         for line in lines:
@@ -48,8 +55,13 @@ class Puppet:
     def _do(self, line: str) -> None:
         verb, _, argument = line.partition(" ")
         match verb.lower():
-            case "press":
-                push(self.body.pins)
+            case "press" if argument in ("", *"123456789"):
+                for _ in range(int(argument or 1)):
+                    push(self.body.pins)
+                    time.sleep(_PRESS_S)
+                time.sleep(GAP_S)
+            case "battery" if argument in map(str, range(101)):
+                self._battery.set(int(argument))
             case "hold":
                 push(self.body.pins, HOLD_S + 0.3)
             case "walk" | "sit" as motion:
@@ -62,7 +74,7 @@ class Puppet:
             case "":
                 pass
             case _:
-                raise DuckWalkError(f"The body cannot {verb!r}. It can: press, hold, walk, sit, say FILE, feel.")
+                raise DuckWalkError(f"The body cannot {line[:40]!r}. It can: {_VERBS}.")
 
     def _played(self, sound: Sound) -> None:
         if self._sound_folder:

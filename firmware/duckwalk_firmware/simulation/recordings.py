@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from duckwalk.errors import DuckWalkError
 from duckwalk.text import decode
+from duckwalk_firmware.chips.lis3dh import Acceleration, Lis3dh
 from duckwalk_firmware.gait import Gait
-from duckwalk_firmware.lis3dh import Acceleration, Lis3dh
 from duckwalk_firmware.simulation.lis3dh_model import Lis3dhModel
 
 MAX_BYTES = 200_000_000

@@ -1,9 +1,8 @@
 """Driver for ST's LIS3DH accelerometer on I2C. The chip queues 32 samples, so it needs reading only once a second."""
 
 import struct
-from typing import Protocol
 
-from smbus2 import SMBus
+from duckwalk_firmware.chips.bus import Bus, expect
 
 ADDRESS = 0x18
 RATE_HZ = 25
@@ -25,19 +24,10 @@ Acceleration = tuple[float, float, float]
 """x, y and z in m/s², gravity included."""
 
 
-class Bus(Protocol):
-    def read_byte_data(self, address: int, register: int, /) -> int: ...
-
-    def write_byte_data(self, address: int, register: int, value: int, /) -> None: ...
-
-    def read_i2c_block_data(self, address: int, register: int, length: int, /) -> list[int]: ...
-
-
 class Lis3dh:
     def __init__(self, bus: Bus) -> None:
         self._bus = bus
-        if (identity := bus.read_byte_data(ADDRESS, WHO_AM_I)) != IDENTITY:
-            raise OSError(f"the chip at {ADDRESS:#x} calls itself {identity:#x}, and is not a LIS3DH")
+        expect("LIS3DH", ADDRESS, bus.read_byte_data(ADDRESS, WHO_AM_I), IDENTITY)
 
     def start(self) -> None:
         for register, value in (
@@ -60,11 +50,3 @@ class Lis3dh:
     def _sample(self) -> Acceleration:
         x, y, z = struct.unpack("<3h", bytes(self._bus.read_i2c_block_data(ADDRESS, OUT_X_L | _AUTO_INCREMENT, 6)))
         return x * MS2_PER_COUNT, y * MS2_PER_COUNT, z * MS2_PER_COUNT
-
-
-def find_lis3dh(bus_number: int) -> Lis3dh | None:
-    """The accelerometer is optional."""
-    try:
-        return Lis3dh(SMBus(bus_number))
-    except OSError:
-        return None

@@ -1,0 +1,82 @@
+"""The duck's actions that are about itself and not about the talk: cues, the battery, the link, and turning off."""
+
+from collections.abc import Callable
+from functools import partial
+
+from duckwalk.errors import DuckWalkError
+from duckwalk.reports import Report, Reporter
+from duckwalk.settings.wording import Wording
+from duckwalk.text import counted
+from duckwalk_appliance.battery import BatteryWatch
+from duckwalk_appliance.journal import Journal
+from duckwalk_appliance.volume import Volume
+from duckwalk_firmware import cues
+from duckwalk_firmware.body import Body
+
+
+class Housekeeping:
+    """Each action of the table that the duck does not carry out itself is the method of the same name."""
+
+    def __init__(
+        self, body: Body, journal: Journal, volume: Volume, lines: Wording, say: Callable[[str], None], report: Reporter
+    ) -> None:
+        self.battery = BatteryWatch(body.gauge)
+        self.is_linked = self.is_off = False
+        self.put_off: Callable[[], None] = lambda: None
+        """Tells the laptop that you said "later"."""
+        self._body, self._journal, self._volume, self._say, self._report = body, journal, volume, say, report
+        self._line = partial(_line, lines)
+
+    def cue(self, cue: cues.Cue) -> None:
+        self._body.pins.show(cue)
+        if cue.notes_hz:
+            self._body.speaker.chime(cue.sound(self._volume.gain))
+        self._report(Report("cue", "", {"cue": cue.name}))
+
+    def buzz(self) -> None:
+        self.cue(cues.NUDGE)
+        self._report(Report("buzzed", "Buzzed for a nudge."))
+
+    def buzz_gently(self) -> None:
+        self.cue(cues.GENTLE_NUDGE)
+        self._report(Report("buzzed", "Buzzed gently, for a long sit."))
+
+    def say_later(self) -> None:
+        self.cue(cues.TOUCH)
+        self.put_off()
+
+    def tell_status(self) -> None:
+        charge, waiting = self.battery.charge, self._journal.undelivered
+        parts = [
+            charge and self._line("charging" if charge.charging else "battery", percent=str(charge.percent)),
+            self._line("linked" if self.is_linked else "unlinked"),
+            waiting and self._line("undelivered", walks=counted(waiting, "walk")),
+        ]
+        self._say(" ".join(part for part in parts if part))
+
+    def warn_of_battery(self) -> None:
+        self.battery.warned()
+        self.cue(cues.LOW_BATTERY)
+        self._report(Report("low", "The battery is low."))
+        self._say(self._line("low_battery"))
+
+    def offer_off(self) -> None:
+        self._say(self._line("offer_off"))
+
+    def say_goodbye(self) -> None:
+        self._say(self._line("flat_battery" if self.battery.is_flat else "goodbye"))
+
+    def power_off(self) -> None:
+        try:
+            self._body.power_off()
+        except DuckWalkError as error:
+            self.battery = BatteryWatch(None)  # or it would say goodbye for ever
+            self.cue(cues.TROUBLE)
+            self._report(Report("trouble", str(error)))
+        else:
+            self.is_off = True
+            self._report(Report("off", "Powering off."))
+
+
+def _line(lines: Wording, name: str, **slots: str) -> str:
+    return lines.line(f"lines.{name}", **slots)

@@ -1,0 +1,49 @@
+"""How loud the duck is. You set it by saying so, and it is kept across restarts."""
+
+import re
+import sqlite3
+
+import numpy as np
+
+from duckwalk.errors import DuckWalkError
+from duckwalk.settings.wording import Wording
+from duckwalk.sound import Sound
+from duckwalk.storage import Migrations, transaction
+
+MIGRATIONS: Migrations = [["CREATE TABLE volume (step INTEGER NOT NULL)", "INSERT INTO volume VALUES (0)"]]
+_STEPS = range(-4, 3)
+_STEP_DB = 5
+_POLITE = r"\W*(?:(?:um+|uh+|ok|okay|sorry|hey|duck|please|can you|could you|a bit|a little|much)\W+)*"
+
+
+class Volume:
+    def __init__(self, store: sqlite3.Connection, lines: Wording) -> None:
+        self._store = store
+        (self._step,) = store.execute("SELECT step FROM volume").fetchone()
+        try:
+            self._requests = {
+                change: re.compile(
+                    rf"(?i){_POLITE}(?:{'|'.join(lines.all(key))})(?:\W+(?:please|duck|a bit|a little))*\W*"
+                )
+                for key, change in (("heard.louder", 1), ("heard.quieter", -1))
+            }
+        except re.error as error:
+            raise DuckWalkError(f"[heard] in lines.toml has a bad regular expression: {error}. Mend it.") from None
+
+    @property
+    def gain(self) -> float:
+        return float(10 ** (self._step * _STEP_DB / 20))
+
+    def obeys(self, phrase: str) -> bool:
+        """Whether the phrase was a request to change it, and nothing else."""
+        change = next((change for change, request in self._requests.items() if request.fullmatch(phrase)), 0)
+        if change and self._step + change in _STEPS:
+            self._step += change
+            with transaction(self._store):
+                self._store.execute("UPDATE volume SET step = ?", (self._step,))
+        return bool(change)
+
+    def applied(self, sound: Sound) -> Sound:
+        """The voice already peaks at full scale, so it gets louder by having its peaks rounded off."""
+        scaled = sound.samples * np.float32(self.gain)
+        return Sound(np.tanh(scaled) if self._step > 0 else scaled, sound.rate_hz)
