@@ -7,11 +7,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from duckwalk.messages import Breadcrumb, Brief, Source, Turn
-from duckwalk_mind.asking.critic import GOOD_ENOUGH, Critic
+from duckwalk_mind.asking.critic import GOOD_ENOUGH, TOO_POOR, Candidate, Critic
 from duckwalk_mind.asking.guard import MAX_WORDS, Guard
-from duckwalk_mind.asking.knowledge import take_stock
+from duckwalk_mind.asking.knowledge import Knowledge, take_stock
 from duckwalk_mind.asking.phraser import Phraser, phraser_for
-from duckwalk_mind.asking.planner import Plan, plan, respond_without_move
+from duckwalk_mind.asking.planner import plan, respond_without_move, safe_plan
 from duckwalk_mind.asking.prepared import SPOKEN_RESPONSES, PreparedQuestions
 from duckwalk_mind.asking.subjects import clings_to_breadcrumb
 from duckwalk_mind.briefing.brief import write_brief
@@ -43,7 +43,7 @@ class Mind:
         self._critic = Critic(self.english)
         self._phraser = phraser_for(model, load_wording("prompts", config_folder)) if model else None
         self._wording = load_wording("questions", config_folder)
-        self._prepared = PreparedQuestions(self._wording, self.english, self.guard)
+        self.prepared = PreparedQuestions(self._wording, self.english, self.guard)
         set_replies = {text: kind for kind in SPOKEN_RESPONSES for text in self._wording.all(f"replies.{kind}")}
         self.reader = Reader(self.english, self._wording.all("replies.begged"), set_replies)
 
@@ -77,41 +77,37 @@ class Mind:
         conversation = self._read(breadcrumb, [*turns[:-1], Turn(heard)], phraser, _SENTENCES_FOR_A_REPLY)
         acts = tuple(line.act for line in conversation.answer if line.turn == len(turns) - 1)
         if conversation.lines and (response := respond_without_move(conversation, set(acts), self.english)):
-            return Turn(heard, self._prepared.response(conversation, response), response, acts=acts)
+            return Turn(heard, self.prepared.response(conversation, response), response, acts=acts)
         if not (conversation.lines or conversation.clues.headline or conversation.clues.touched):
             phraser = None  # it has nothing to go on, and would make something up
-        turn = self._ask(conversation, heard, acts, phraser)
-        if clings_to_breadcrumb(turn.reply, conversation, self.english):
-            again = self._ask(Conversation(Clues(), conversation.lines), heard, acts, phraser)
-            source = "retry" if again.source == "model" else again.source
-            return replace(again, source=source, blocked=turn.blocked + again.blocked)
-        return turn
-
-    def _ask(self, conversation: Conversation, heard: str, acts: tuple[Act, ...], phraser: Phraser | None) -> Turn:
         known = take_stock(conversation, self.english)
-        chosen = plan(conversation, known, self.english, phraser.move_odds(conversation) if phraser else {})
-        attempts = self._phrase(conversation, chosen, phraser) if phraser else _Attempts(None, "prepared", ())
-        question = attempts.question or self._prepared.question(conversation, known, chosen)
+        attempts = self._phrase(conversation, known, phraser) if phraser else _Attempts(None, "prepared", ())
+        question = attempts.question or self.prepared.question(
+            conversation, known, safe_plan(conversation, known, self.english)
+        )
         text = question.text
-        if Act.BEG in acts and len((toned := self._prepared.with_tone(text, known.patience)).split()) <= MAX_WORDS:
+        if Act.BEG in acts and len((toned := self.prepared.with_tone(text, known.patience)).split()) <= MAX_WORDS:
             text = toned
         return Turn(heard, text, question.move, attempts.source, acts, attempts.blocked)
 
-    def _phrase(self, conversation: Conversation, chosen: Plan, phraser: Phraser) -> _Attempts:
-        blocked: list[str] = []
-        passed: list[tuple[float, int, Asked]] = []
+    def _phrase(self, conversation: Conversation, known: Knowledge, phraser: Phraser) -> _Attempts:
+        fit = phraser.move_odds(conversation)
+        chosen = plan(conversation, known, self.english, fit)
         moves = chosen.attempts(1 + RETRIES)
+        blocked: list[str] = []
+        best, best_odds = _Attempts(None, "prepared", ()), TOO_POOR
         for attempt, move in enumerate(moves):
-            made = phraser.ask(conversation, move, vary=move in moves[:attempt])
-            if fault := self.guard.fault(made.text, conversation):
-                blocked.append(fault)
+            made = phraser.ask(conversation, move, chosen.subject, vary=move in moves[:attempt])
+            faults = {text: self.guard.fault(text, conversation) for text in self.prepared.forms(made.text)}
+            if not (passed := [text for text, fault in faults.items() if fault is None]):
+                blocked.append(str(faults[made.text]))
+            elif clings_to_breadcrumb(made.text, conversation, self.english):
+                conversation = Conversation(Clues(), conversation.lines)
                 continue
-            # The critic knows only the tuned models, which report their surprise.
-            odds = self._critic.odds(made, move, conversation) if made.surprise else 1
-            passed.append((-odds, attempt, Asked(made.text, move)))
-            if odds >= GOOD_ENOUGH or chosen.insists:
+            for text in passed:
+                odds = self._critic.odds(Candidate(text, move, fit.get(move, 1), made), conversation, known)
+                if odds > best_odds:
+                    best, best_odds = _Attempts(Asked(text, move), "retry" if attempt else "model", ()), odds
+            if best_odds >= GOOD_ENOUGH or (passed and chosen.insists):
                 break
-        if not passed:
-            return _Attempts(None, "prepared", tuple(blocked))
-        _, attempt, question = min(passed)
-        return _Attempts(question, "retry" if attempt else "model", tuple(blocked))
+        return _Attempts(best.question, best.source, tuple(blocked))

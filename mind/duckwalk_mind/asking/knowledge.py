@@ -1,9 +1,9 @@
 """What is known so far: the facts that the walker has given, their hypotheses, and how the talk is going."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 
-from duckwalk_mind.conversation import Conversation, Said
+from duckwalk_mind.conversation import Asked, Conversation, Said
 from duckwalk_mind.language.english import English
 from duckwalk_mind.vocabulary import SUBSTANTIAL, Act, Kind
 
@@ -15,6 +15,8 @@ _TROUBLE = (Act.OBSERVED, Act.DIFFERS, Act.TRIED, Act.CHANGED, Act.STALL, Act.BE
 class Hypothesis:
     text: str
     ruled_out: bool = False
+    questioned: set[str] = field(default_factory=set)
+    """The moves that have been made on it."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ def take_stock(conversation: Conversation, english: English) -> Knowledge:
     return Knowledge(
         kind=_kind(conversation, facts),
         facts=facts,
-        hypotheses=_hypotheses(conversation.said, english),
+        hypotheses=_hypotheses(conversation.lines, english),
         moves=[question.move for question in conversation.asked],
         stalls=stalls,
         patience=max(0, PATIENCE - sum(Act.BEG in acts for acts in turns)),
@@ -64,10 +66,13 @@ def _kind(conversation: Conversation, facts: dict[Act, list[str]]) -> Kind:
     return Kind.DESIGN if conversation.clues.touched else Kind.BREATHER
 
 
-def _hypotheses(lines: list[Said], english: English) -> list[Hypothesis]:
+def _hypotheses(lines: list[Said | Asked], english: English) -> list[Hypothesis]:
     ideas: list[Hypothesis] = []
     for line in lines:
-        if line.act in (Act.GUESS, Act.FOUND):
+        if isinstance(line, Asked):
+            for idea in ideas[-1:]:
+                idea.questioned.add(line.move)
+        elif line.act in (Act.GUESS, Act.FOUND):
             ideas.append(Hypothesis(line.text))
         elif line.act in (Act.RULED_OUT, Act.RETRACT):
             about = english.content(line.text)

@@ -30,7 +30,8 @@ class Phraser(Protocol):
     def act_odds(self, conversation: Conversation, sentence: str) -> dict[Act, float]:
         """What the sentence does, coming next. Empty if the model cannot say."""
 
-    def ask(self, conversation: Conversation, move: Move, vary: bool) -> Completion: ...
+    def ask(self, conversation: Conversation, move: Move, subject: str, vary: bool) -> Completion:
+        """A tuned model has learnt to find the subject itself, and the critic checks its choice."""
 
     def shorten(self, sentence: str, act: Act, vary: bool) -> str: ...
 
@@ -52,7 +53,7 @@ class TunedPhraser:
         prompt = self._so_far(conversation, Said(sentence, Act.CHAT, 0)) + self._prompt.act
         return dict(zip(Act, self._model.choose(prompt, [f" {tag(act)}" for act in Act]), strict=True))
 
-    def ask(self, conversation: Conversation, move: Move, vary: bool) -> Completion:
+    def ask(self, conversation: Conversation, move: Move, subject: str, vary: bool) -> Completion:
         prompt = self._so_far(conversation) + self._prompt.duck + self._prompt.move(move)
         made = self._model.complete(prompt, _QUESTION_TOKENS, "?\n", _RETRY_TEMPERATURE * vary)
         return replace(made, text=made.text.strip())
@@ -86,9 +87,10 @@ class ChatPhraser:
     def act_odds(self, conversation: Conversation, sentence: str) -> dict[Act, float]:
         return {}
 
-    def ask(self, conversation: Conversation, move: Move, vary: bool) -> Completion:
+    def ask(self, conversation: Conversation, move: Move, subject: str, vary: bool) -> Completion:
         *earlier, (_, said) = chat_messages(conversation, self._prompts, self._prompts.line("chat.system"))
         last = self._prompts.line("chat.instruction", said=said, aim=self._prompts.line(f"aims.{move}")).strip()
+        last += self._prompts.line("chat.subject", subject=subject) * bool(subject)
         text = tidy(self._model.chat([*earlier, ("user", last)], _QUESTION_TOKENS * 2, _RETRY_TEMPERATURE * vary))
         # A chat model wraps its question in pleasantries, which need not sink it.
         question = re.search(r'(?:^|(?<=[.!:] ))"?((?:(?![.!:] )[^?])+\?)', text)

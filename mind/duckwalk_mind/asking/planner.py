@@ -1,11 +1,12 @@
 """Picks the next move and its subject, by rules that a reader can check.
 
 What the walker has just done selects a row of `FOLLOW_UPS`. Moves that are answered, premature or just used are
-struck out. The tuned model's sense of fit may reorder what is left, but can add nothing to it.
+struck out. The tuned model's sense of fit orders what is left, and can bring back nothing that was struck out.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from duckwalk_mind.asking.knowledge import Knowledge
 from duckwalk_mind.asking.subjects import subject_of
@@ -34,13 +35,13 @@ FOLLOW_UPS = {
     Act.RULED_OUT: (_row("others trace narrow differs learned"), _row("options risk tradeoff")),
     Act.TRIED: (_row("learned differs narrow trace others"), _row("learned tradeoff risk")),
     Act.DIFFERS: (_row("differs trace narrow reproduce learned"), _row("tradeoff options risk")),
-    Act.CHANGED: (_row("trace differs narrow observed reproduce assume"), _row("options tradeoff risk")),
-    Act.OBSERVED: (_row("trace expected differs changed narrow reproduce"), _row("tradeoff options risk learned")),
+    Act.CHANGED: (_row("trace differs observed narrow reproduce assume"), _row("options tradeoff risk")),
+    Act.OBSERVED: (_row("changed learned differs trace narrow reproduce"), _row("tradeoff options risk learned")),
     Act.EXPECTED: (_row("observed trace changed narrow assume"), _row("options tradeoff risk")),
-    Act.CONTEXT: (_row("observed trace assume watch example narrow"), _row("tradeoff risk options")),
+    Act.CONTEXT: (_row("observed example trace watch assume narrow"), _row("tradeoff risk options")),
 }
 OTHERWISE = {
-    Kind.BUG: _row("observed expected changed trace narrow reproduce assume others differs watch example where sum_up"),
+    Kind.BUG: _row("observed changed sum_up example trace assume narrow others differs watch where reproduce expected"),
     Kind.DESIGN: _row("options tradeoff risk expected assume example experiment sum_up first_step"),
     Kind.BREATHER: _row("unwind"),
 }
@@ -51,8 +52,13 @@ WIDENING = frozenset(_row("others differs options"))
 NARROWING = frozenset(_row("experiment narrow first_step sum_up"))
 LATE_QUESTIONS = 6
 _REST_QUESTIONS = 3
-"""A move is not made again within this many questions."""
+"""A move is not made again within this many questions, unless the model finds that it fits far better."""
+_TIRED = 0.5
+_ROW_BOOST = 1.5
+_SURE_FIT = 0.15
+# With no model, the order of the tables decides.
 _RANK_DECAY = 0.75
+_AFTER_THE_ROW = 20
 _PHASE_BOOST = 1.3
 
 
@@ -101,36 +107,59 @@ def _has_plan_after_breakthrough(conversation: Conversation, acts: set[Act]) -> 
 def plan(conversation: Conversation, known: Knowledge, english: English, fit: Mapping[Move, float]) -> Plan:
     subject = subject_of(conversation, english)
     if not conversation.lines:
-        return Plan(tuple(_ranked(OPENINGS[known.kind], conversation, known, fit)), subject)
+        return Plan(_ranked(OPENINGS[known.kind], (), conversation, known, fit), subject)
     acts = {line.act for line in conversation.answer}
     if 0 < known.stalls <= len(LADDER) and known.kind != Kind.BREATHER:
         step = known.stalls - 1
         return Plan(LADDER[step:] + LADDER[:step][::-1], subject, insists=True)
     rows = next((rows for act, rows in FOLLOW_UPS.items() if act in acts), ((), ()))
     row = rows[known.kind == Kind.DESIGN] if known.kind != Kind.BREATHER or acts & {Act.PLAN, Act.GOT_IT} else ()
-    follow_ups = _ranked(row, conversation, known, fit)
-    others = _ranked(OTHERWISE[known.kind], conversation, known, fit)
-    moves = tuple(dict.fromkeys([*follow_ups, *others])) or OTHERWISE[known.kind]
-    return Plan(moves, subject, insists=row == (Move.FIRST_STEP,))
+    if row == (Move.FIRST_STEP,):
+        return Plan(row + _ranked((), OTHERWISE[known.kind], conversation, known, fit), subject, insists=True)
+    # The kind of walk is a guess too, so a move that the model is sure of may come from another kind.
+    sure = tuple(move for move, odds in fit.items() if odds >= _SURE_FIT and move not in LADDER[:2])
+    return Plan(_ranked(row, OTHERWISE[known.kind] + sure, conversation, known, fit) or OTHERWISE[known.kind], subject)
+
+
+def safe_plan(conversation: Conversation, known: Knowledge, english: English) -> Plan:
+    """For when the model has nothing good to say: first the moves that need no subject."""
+    chosen, acts = plan(conversation, known, english, {}), {line.act for line in conversation.answer}
+    if chosen.insists or known.kind == Kind.BREATHER or acts & {Act.PLAN, Act.GUESS, Act.FOUND}:
+        return chosen
+    safe = [Move.SUM_UP, *[Move.LEARNED] * bool(acts & {Act.OBSERVED, Act.TRIED, Act.DIFFERS} and known.moves)]
+    is_open = partial(_is_open, conversation=conversation, known=known, just_used=known.moves[-_REST_QUESTIONS:])
+    return replace(chosen, moves=(*filter(is_open, safe), *chosen.moves))
 
 
 def _ranked(
-    row: tuple[Move, ...], conversation: Conversation, known: Knowledge, fit: Mapping[Move, float]
-) -> list[Move]:
+    row: tuple[Move, ...],
+    others: tuple[Move, ...],
+    conversation: Conversation,
+    known: Knowledge,
+    fit: Mapping[Move, float],
+) -> tuple[Move, ...]:
     favoured = NARROWING if len(known.moves) >= LATE_QUESTIONS else WIDENING
+    rested = known.moves[-_REST_QUESTIONS:]
 
     def worth(move: Move) -> float:
-        phase = _PHASE_BOOST if move in favoured else 1
-        return float(_RANK_DECAY ** row.index(move) * phase * fit.get(move, 1) / (1 + known.moves.count(move)))
+        if fit:
+            merit = fit[move] * (_ROW_BOOST if move in row else 1) * (_TIRED if move in rested else 1)
+        else:
+            rank = row.index(move) if move in row else _AFTER_THE_ROW + others.index(move)
+            merit = _RANK_DECAY**rank / (1 + known.moves.count(move))
+        return merit * (_PHASE_BOOST if move in favoured else 1)
 
-    return sorted((move for move in row if _is_open(move, conversation, known)), key=worth, reverse=True)
+    just_used = rested[-1:] if fit else rested
+    moves = (move for move in dict.fromkeys(row + others) if _is_open(move, conversation, known, just_used))
+    return tuple(sorted(moves, key=worth, reverse=True))
 
 
-def _is_open(move: Move, conversation: Conversation, known: Knowledge) -> bool:
-    if move == Move.UNWIND or (move == Move.FIRST_STEP and any(line.act == Act.GOT_IT for line in conversation.answer)):
+def _is_open(move: Move, conversation: Conversation, known: Knowledge, just_used: list[str]) -> bool:
+    if move == Move.UNWIND:
         return True
-    if move in (known.moves if move in ONCE else known.moves[-_REST_QUESTIONS:]):
+    if move in (known.moves if move in ONCE else just_used):
         return False
+    idea = known.open_hypothesis
     match move:
         case Move.EXPECTED | Move.OBSERVED:
             return not known.facts[ANSWERED_BY[move]]
@@ -139,13 +168,15 @@ def _is_open(move: Move, conversation: Conversation, known: Knowledge) -> bool:
         case Move.DIFFERS:
             return bool(known.facts[Act.DIFFERS])
         case Move.EXPERIMENT:
-            return known.kind == Kind.DESIGN or known.open_hypothesis is not None
+            return known.kind == Kind.DESIGN or (idea is not None and move not in idea.questioned)
         case Move.OTHERS:
-            return bool(known.hypotheses or known.facts[Act.RULED_OUT]) or len(known.moves) >= 3
+            return (
+                bool(known.hypotheses or known.facts[Act.RULED_OUT] or known.facts[Act.PLAN]) or len(known.moves) >= 3
+            )
         case Move.PREDICT:
-            return bool(known.facts[Act.PLAN])
+            return any(line.act == Act.PLAN for line in conversation.answer)
         case Move.SUM_UP:
-            return len(known.moves) >= 3
+            return len(known.moves) >= 2
         case Move.FIRST_STEP:
             return not known.facts[Act.PLAN]
     return True

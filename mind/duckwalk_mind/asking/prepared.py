@@ -1,13 +1,15 @@
 """The questions that need no model: questions.toml, filled in from the breadcrumb and the walker's words."""
 
+import re
 from collections.abc import Iterator
 from pathlib import PurePath
 
+from duckwalk.errors import DuckWalkError
 from duckwalk.settings.wording import Wording, fill, slots_of
 from duckwalk_mind.asking.guard import Fault, Guard
 from duckwalk_mind.asking.knowledge import PATIENCE, Knowledge
 from duckwalk_mind.asking.planner import LADDER, OTHERWISE, Plan
-from duckwalk_mind.asking.subjects import echo
+from duckwalk_mind.asking.subjects import clings_to_breadcrumb, echo
 from duckwalk_mind.conversation import Asked, Conversation
 from duckwalk_mind.language.english import English
 from duckwalk_mind.vocabulary import Act, Response
@@ -21,6 +23,12 @@ class PreparedQuestions:
         self._wording = wording
         self._english = english
         self._guard = guard
+        try:
+            pairs = (entry.split(" => ") for entry in wording.all("shorter.endings"))
+            self._endings = [(re.compile(pattern), ending) for pattern, ending in pairs]
+            self.forms("")  # a bad replacement is found only when it is used
+        except (re.error, ValueError) as error:
+            raise DuckWalkError(f"`endings` in questions.toml should be like 'from => to': {error}. Mend it.") from None
 
     def question(self, conversation: Conversation, known: Knowledge, plan: Plan) -> Asked:
         """The first that the guard's rules pass. Once all have been asked, the one asked longest ago."""
@@ -33,6 +41,11 @@ class PreparedQuestions:
         last_asked = {asked.text: index for index, asked in enumerate(conversation.asked)}
         anything = Asked(self._wording.all("replies.mend")[0], Response.MEND)
         return min(repeats, key=lambda question: last_asked.get(question.text, -1), default=anything)
+
+    def forms(self, question: str) -> list[str]:
+        """The model's question, and the same without its second subject if it has one."""
+        shorter = (pattern.sub(ending, question) for pattern, ending in self._endings)
+        return list(dict.fromkeys([question, *shorter]))[:2]
 
     def response(self, conversation: Conversation, response: Response) -> str:
         """The next wording in turn, or silence."""
@@ -61,4 +74,6 @@ class PreparedQuestions:
         for move in dict.fromkeys([*plan.moves, *OTHERWISE[known.kind], *LADDER]):
             for template in self._wording.all(f"{'ladder' if move in LADDER else 'moves'}.{move}"):
                 if all(slots.get(slot) for slot in slots_of(template)):
-                    yield Asked(fill(template, slots), move)
+                    question = Asked(fill(template, slots), move)
+                    if not clings_to_breadcrumb(question.text, conversation, english):
+                        yield question

@@ -26,6 +26,11 @@ _STAND_IN = re.compile(rf"(?:sorry, )?(?:i mean[t]?,? )?{_LAST}", re.IGNORECASE)
 _NUMBERED = re.compile(r"(?:sorry, |no, )?(?:i mean[t]?,? )?(\w+) (\d+)\W*$", re.IGNORECASE)
 _CORRECTING = re.compile(r"\bi (?:meant|mean|said)\b|\bsorry\b|^(?:no|well|actually), |^not ", re.IGNORECASE)
 _PAST = re.compile(r"\b(?:i|we) (?:\w+ )?(?:\w+ed|had|did|was|ran|put|saw)\b|\b(?:i|we)'(?:ve|d have)\b", re.IGNORECASE)
+_DENIED = re.compile(r", not ((?:\w+ ){0,2}\w+)\W*$", re.IGNORECASE)
+_NOT_IMPOSSIBLE = re.compile(r"(?i)(?:not|n't) (?:impossible|unlikely|rul\w+ (?:\w+ ){0,3}out)")
+_RESOLVE = re.compile(r"(?i)i(?: need to| ought to|'d better|'ve got to) (?!be\b|have\b|know\b)")
+_GUESS_TURNS = 2
+"""A guess that the talk has left this far behind has been dropped, though nobody said so."""
 _BELIEFS = (Act.GUESS, Act.FOUND, Act.RULED_OUT)
 _LOOK_BACK = 60
 _SWAP_LOOK_BACK = 6
@@ -53,7 +58,9 @@ def standing_statements(conversation: Conversation, english: English) -> list[St
         elif not ledger.swap(line, line.act in (Act.RETRACT, Act.MISHEARD) or bool(_CORRECTING.search(line.text))):
             ledger.take(line, awaiting_plan)
             awaiting_plan = awaiting_plan and line.act not in SUBSTANTIAL
-    return ledger.settled + ledger.recent
+    last_turn = max((line.turn for line in conversation.said if line.act in SUBSTANTIAL), default=0)
+    standing = (one for one in ledger.settled + ledger.recent if one.act in SUBSTANTIAL)
+    return [one for one in standing if one.act != Act.GUESS or last_turn - one.turn <= _GUESS_TURNS]
 
 
 class _Ledger:
@@ -75,11 +82,19 @@ class _Ledger:
             self._withdraw(line)
             if line.act not in (Act.PLAN, Act.FOUND, Act.GUESS):
                 return
+        elif last and last.turn == line.turn and self._argues_with(line, last):
+            self.recent = [old for old in self.recent if old != last]
         if line.act in SUBSTANTIAL and english.bare(line.text).strip(".,!?"):
             new = self._previous = Statement(self._act(line, awaiting_plan), line.text, line.turn)
             self.recent = [*(old for old in self.recent if not self._overturns(new, old)), new]
             self.settled += self.recent[:-_LOOK_BACK]
             del self.recent[:-_LOOK_BACK]
+
+    def _argues_with(self, line: Said, last: Statement) -> bool:
+        """ "But the report shows one version" after a guess, or "Staging, not production" after anything."""
+        denied = _DENIED.search(line.text)
+        is_denied = denied and self._about(denied[1]) & self._about(last.quote) and not _DENIED.search(last.quote)
+        return bool(is_denied or (last.act == Act.GUESS and self._english.objection.search(line.text)))
 
     def swap(self, line: Said, corrects: bool) -> bool:
         """Applies "sorry, not the reader, the writer" where the reader was last named. False if it is no such line."""
@@ -88,7 +103,7 @@ class _Ledger:
                 old for old in self.recent[-_SWAP_LOOK_BACK:] if re.search(rf"(?i)\b{re.escape(wrong)}\b", old.quote)
             ]
             is_clause = next(iter(words(right)), "it") in self._english.small - {"before", "after", "up", "down", "one"}
-            if found and not is_clause:
+            if found and not (is_clause or right.endswith("ly")):
                 swapped = {
                     old: replace(old, correction=line.text, swap=(wrong, right))
                     for old in found
@@ -119,6 +134,17 @@ class _Ledger:
         is_fragment = len(tokens := words(english.bare(line.text))) < 3 or tokens[:1] == ["not"]
         if line.act in _BELIEFS and is_fragment and not awaiting_plan:
             return Act.CONTEXT
+        denials = len(english.negation.findall(re.split("[,;]", english.bare(line.text))[0]))
+        idea = english.idea.match(bare := english.bare(line.text))
+        suspects = idea and not english.negation.search(" ".join(bare[idea.end() :].split()[:3])) and denials
+        if line.act == Act.RULED_OUT and (denials > 1 or suspects or _NOT_IMPOSSIBLE.search(line.text)):
+            return Act.GUESS
+        if line.act == Act.RULED_OUT and not (english.negation.search(line.text) or english.cleared.search(line.text)):
+            return Act.CHAT  # it has been misread, and must not stand under "You worked out"
+        if line.act == Act.GUESS and english.former.search(line.text):
+            return Act.CHAT
+        if line.act in (Act.CONTEXT, Act.EXPECTED) and _RESOLVE.match(english.bare(line.text)):
+            return Act.PLAN
         may_be_plan = awaiting_plan and line.act in (Act.CONTEXT, Act.TRIED, Act.GUESS, Act.OPTION)
         return (
             Act.PLAN
@@ -133,7 +159,9 @@ class _Ledger:
         about, previous = self._about(line.text), self._previous
         claims = [old for old in self.recent if old.act in CLAIMING]
         lately = [old for old in claims if old.turn >= line.turn - 1]
-        if named := [old for old in claims if about & self._about(old.quote)]:
+        if re.search(r"(?i)\b(?:that|the|my) note\b", line.text):
+            gone = [old for old in claims if old.act == Act.NOTE][-1:]
+        elif named := [old for old in claims if about & self._about(old.quote)]:
             gone = [max(reversed(named), key=lambda old: len(about & self._about(old.quote)))]
         elif previous is None or previous not in self.recent:
             gone = []
@@ -142,10 +170,11 @@ class _Ledger:
         else:
             # It is the last claim that is taken back, even if its reasons came after it.
             gone = [previous, *(old for old in lately[-1:] if old.turn == previous.turn or old.act == Act.GUESS)]
-        # A plan falls with the guess that led to it, and a guess with its plan.
-        turns = {old.turn for old in gone if old.act in (Act.PLAN, Act.GUESS) and old.turn < line.turn}
+            # Said in so many words of its own, it may be about any belief of the last minute.
+            gone += [old for old in lately if old.act in _BELIEFS and not self._english.command(line.text)]
+        # Whatever was taken back, no guess from before this turn is safe to keep.
         self.recent = [
-            old for old in self.recent if old not in gone and not (old.act == Act.GUESS and old.turn in turns)
+            old for old in self.recent if old not in gone and not (old.act == Act.GUESS and old.turn < line.turn)
         ]
 
     def _overturns(self, new: Statement, old: Statement) -> bool:
@@ -160,6 +189,10 @@ class _Ledger:
             # The walker may rule it out in quite other words: "bad GPS", then "it's not the signal".
             is_superseded = new.act == Act.FOUND or (new.act == Act.RULED_OUT and new.turn > old.turn)
             return is_superseded or (shared > 0 and (new.act in _BELIEFS or (disagrees and new.turn > old.turn)))
+        if old.act == Act.RULED_OUT and new.act in (Act.GUESS, Act.FOUND) and new.turn > old.turn:
+            subject = english.content(re.split("[,;]| because ", english.bare(old.quote))[0])
+            if subject and subject <= ours:
+                return True  # it is a suspect again
         if old.act in _BELIEFS and new.act in _BELIEFS:
             return shared >= (0.5 if disagrees else 0.8)
         return disagrees and shared >= 0.75

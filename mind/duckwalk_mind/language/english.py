@@ -27,7 +27,9 @@ _PLAN_CLAUSE = re.compile(
     re.IGNORECASE,
 )
 _LEANS_ON_THE_REST = re.compile(
-    r"\b(?:if|when|once|after|before|unless|until|first|then|maybe|i'll|soon|tomorrow|back)\b", re.IGNORECASE
+    r"\b(?:if|when|once|after|before|unless|until|first|then|maybe|i'll|soon|tomorrow|back"
+    r"|should it|provided|assuming|suppos(?:e|ing)|as long as|in case|otherwise|failing that)\b",
+    re.IGNORECASE,
 )
 _ENDING = re.compile(r"(?<=...)(?:ies|ied|ing|ed|es|ly|(?<!s)s|e|y)$")
 
@@ -85,6 +87,9 @@ class English:
         self.errand = pattern("patterns.errand")
         self.refusal = pattern("patterns.refusal")
         self.afterwards = pattern("patterns.afterwards")
+        self.cleared = pattern("patterns.cleared")
+        self.former = pattern("patterns.former")
+        self.objection = pattern("patterns.objection")
         self.idea = pattern("patterns.idea")
         self.yes = pattern("patterns.yes")
         self.instruction = pattern("patterns.instruction")

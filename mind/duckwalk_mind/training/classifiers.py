@@ -20,7 +20,7 @@ from duckwalk_mind.wording import load_wording
 
 Example = tuple[list[str], str]
 
-_CRITIC_FREEDOM = 0.07
+_CRITIC_FREEDOM = 0.1
 _PLAIN_DIALOGUES = 4
 """A word is plain, and gives nothing away, if good questions bring it into this many different dialogues."""
 
@@ -48,9 +48,7 @@ def train_classifiers(dialogues: Sequence[Dialogue], aside: Sequence[Dialogue], 
 
 def train_critic(output: Path) -> None:
     """It reads with the shipped classifiers, so it comes after them."""
-    fit([(features, verdict) for _, features, verdict in graded_attempts()], _CRITIC_FREEDOM, balanced=False).save(
-        "critic", output
-    )
+    fit(list(graded_attempts()), _CRITIC_FREEDOM, balanced=False).save("critic", output)
 
 
 def fit(examples: list[Example], freedom: float = 0.5, balanced: bool = True) -> Classifier:
@@ -106,7 +104,7 @@ def _questions(dialogue: Dialogue) -> Iterator[tuple[str, str, set[str]]]:
     known = stems(f"{dialogue.error} {dialogue.touched}")
     for exchange in dialogue.exchanges:
         known = known | stems(exchange.said)
-        yield from ((question.text, "fine", known) for question in exchange.questions)
+        yield from ((question.text, "fine", known) for question in exchange.questions if question.learnt)
         yield from ((leak, "leak", known) for leak in exchange.leaks)
 
 

@@ -5,6 +5,7 @@ import os
 import random
 import sys
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,19 +13,28 @@ import torch
 from tqdm import tqdm
 
 from duckwalk_mind.asking.prompt import TunedPrompt
-from duckwalk_mind.training.corpus import Dialogue
+from duckwalk_mind.training.corpus import Dialogue, read_dialogues, split
 from duckwalk_mind.training.trees import ROOT, Tree, grow
 from duckwalk_models.conversion.adapters import Factors
 
 RANK = 16
 SCALE = 2
-LEARNING_RATE = 8e-4
 TUNED_BLOCKS = 22
 """The last 22, of 30 or 32. The backward pass stops there, which saves a sixth of the time."""
 _WARM_UP_STEPS = 20
 _CHECKPOINT_STEPS = 10
 _CHECKED = 6
 _TUNED_LAYERS = ["q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj"]
+
+
+@dataclass(frozen=True)
+class Stage:
+    folder: Path
+    learning_rate: float = 8e-4
+    runner_up: float = 1.0
+    """How much a turn's second-best move counts, against its best."""
+    most: int | None = None
+    """Of dialogues in a pass, drawn at random."""
 
 
 class Tuning:
@@ -46,15 +56,16 @@ class Tuning:
         self._factors = {name: value for name, value in self._model.named_parameters() if value.requires_grad}
         self._optimizer = torch.optim.AdamW(self._factors.values(), weight_decay=0.05, fused=True)
 
-    def train(self, dialogues: Sequence[Dialogue], checks: Sequence[Dialogue], epochs: int, checkpoint: Path) -> None:
+    def train(self, stage: Stage, epochs: int, checkpoint: Path) -> None:
+        dialogues, checks = split(read_dialogues(stage.folder))
         chance = random.Random(0)
-        order = [dialogue for _ in range(epochs) for dialogue in chance.sample(dialogues, len(dialogues))]
-        trees = [grow(dialogue, self._prompt, self._tokenize, chance) for dialogue in order]
-        run = hashlib.sha256(repr((trees, RANK, LEARNING_RATE)).encode()).hexdigest()
+        order = [dialogue for _ in range(epochs) for dialogue in chance.sample(dialogues, len(dialogues))[: stage.most]]
+        trees = [grow(dialogue, self._prompt, self._tokenize, chance, stage.runner_up) for dialogue in order]
+        run = hashlib.sha256(repr((trees, RANK, stage.learning_rate)).encode()).hexdigest()
         steps = len(trees)
         done = self._resume(checkpoint, run)
         for step in tqdm(range(done, steps), desc=checkpoint.stem, initial=done, total=steps, mininterval=10):
-            rate = LEARNING_RATE * min((step + 1) / _WARM_UP_STEPS, 1, (steps - step) / (0.7 * steps))
+            rate = stage.learning_rate * min((step + 1) / _WARM_UP_STEPS, 1, (steps - step) / (0.7 * steps))
             self._step(trees[step], rate)
             if (step + 1) % _CHECKPOINT_STEPS == 0 or step + 1 == steps:
                 self._save(checkpoint, run, step + 1)

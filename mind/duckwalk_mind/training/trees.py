@@ -48,8 +48,14 @@ class Tree:
         return node
 
 
-def grow(dialogue: Dialogue, prompt: TunedPrompt, tokenize: Tokenize, chance: random.Random | None = None) -> Tree:
-    """With `chance`, the dialogue may be varied."""
+def grow(
+    dialogue: Dialogue,
+    prompt: TunedPrompt,
+    tokenize: Tokenize,
+    chance: random.Random | None = None,
+    runner_up: float = 1.0,
+) -> Tree:
+    """With `chance`, the dialogue may be varied. `runner_up` is the weight of each move after a turn's first."""
     tree = Tree()
     written = _bare if chance and chance.random() < _BARE_SHARE else str
     walker_begins = chance and chance.random() < _WALKER_BEGINS_SHARE
@@ -63,15 +69,24 @@ def grow(dialogue: Dialogue, prompt: TunedPrompt, tokenize: Tokenize, chance: ra
             _add_claim(tree, sentence, written, prompt, tokenize)
         if exchange.questions:
             fork = tree.read(trunk, tokenize(prompt.duck))
-            ends = [_add_question(tree, fork, question, prompt, tokenize) for question in exchange.questions]
+            asked, learnt = exchange.questions[0], [question for question in exchange.questions if question.learnt]
+            ends = [
+                _add_question(tree, fork, question, runner_up if rank else 1.0, prompt, tokenize)
+                for rank, question in enumerate(learnt)
+            ]
             if exchange.sentences or not walker_begins:
-                trunk = tree.read(ends[0], tokenize(f" {exchange.questions[0].text}")[-1:])
+                text = tokenize(f" {asked.text}")
+                trunk = tree.read(
+                    *((ends[0], text[-1:]) if asked.learnt else (fork, tokenize(prompt.move(asked.move)) + text))
+                )
     return tree
 
 
-def _add_question(tree: Tree, fork: int, question: Question, prompt: TunedPrompt, tokenize: Tokenize) -> int:
+def _add_question(
+    tree: Tree, fork: int, question: Question, move_weight: float, prompt: TunedPrompt, tokenize: Tokenize
+) -> int:
     move = tokenize(prompt.move(question.move))
-    tree.learn(fork, move[:1])
+    tree.learn(fork, move[:1], move_weight)
     return tree.learn(tree.read(fork, move), tokenize(f" {question.text}"))
 
 
