@@ -11,8 +11,9 @@ from duckwalk.link.mailbox import Mailbox
 from duckwalk.messages import Breadcrumb, Later, Message, Nudge, Walk, WalkStarted
 from duckwalk.reports import Report, Reporter
 from duckwalk.settings.config import WalkConfig
-from duckwalk.storage import only_one, open_store
+from duckwalk.storage import only_one
 from duckwalk_appliance import journal, volume
+from duckwalk_appliance.card import WRITE_FAILURES, Card
 from duckwalk_appliance.duck import Duck
 from duckwalk_appliance.engines.supervisor import Supervisor
 from duckwalk_appliance.journal import Journal
@@ -36,14 +37,15 @@ class Assembly:
 def assemble(program: str, body: Body, engines: Engines, config: WalkConfig, report: Reporter) -> Iterator[Assembly]:
     """`program` names the store, so that `talk` and `duck` on one machine keep their walks apart."""
     folders = engines.folders
-    with closing(body), only_one(program, folders.state):
-        store = open_store(folders.state / f"{program}.db", _PARTS)
-        with closing(store), closing(Supervisor(engines, report)) as supervisor:
-            outbox = Mailbox(store, "duck")
-            diary = Journal(outbox)
-            lines = load_lines(folders.config)
-            duck = Duck(body, supervisor, diary, volume.Volume(store, lines), config, lines, report)
-            yield Assembly(duck, diary, outbox)
+    with (
+        closing(body),
+        only_one(program, folders.state),
+        closing(Card(folders.state / f"{program}.db", _PARTS)) as card,
+        closing(Supervisor(engines, report)) as supervisor,
+    ):
+        outbox, lines = Mailbox(card.store, "duck"), load_lines(folders.config)
+        diary = Journal(card, outbox)
+        yield Assembly(Duck(body, supervisor, diary, volume.Volume(card, lines), config, lines, report), diary, outbox)
 
 
 def run_linked(parts: Assembly, link: Link, report: Reporter, stopping: Callable[[], bool]) -> None:
@@ -52,7 +54,8 @@ def run_linked(parts: Assembly, link: Link, report: Reporter, stopping: Callable
             parts.journal.keep_breadcrumb(message)
 
     duck, house = parts.duck, parts.duck.housekeeping
-    house.put_off = lambda: link.tell(Later())
+    card = parts.journal.card
+    house.put_off = lambda: card.write(lambda: link.tell(Later()))
     link.open(wake=duck.inbox.later(lambda: None))
     report(Report("ready", "The duck is ready."))
     house.cue(cues.READY)
@@ -62,8 +65,12 @@ def run_linked(parts: Assembly, link: Link, report: Reporter, stopping: Callable
             was_on_a_walk = parts.journal.is_open
             duck.tick()
             if parts.journal.is_open and not was_on_a_walk:
-                link.tell(WalkStarted())
-            news = link.poll(time.monotonic(), keep)
+                card.write(lambda: link.tell(WalkStarted()))
+            try:
+                news = link.poll(time.monotonic(), keep)
+            except WRITE_FAILURES:
+                card.fall_back()  # whatever was not stored was not acknowledged either, and comes again
+                continue
             house.is_linked = link.peer_online
             for change in news.changes:
                 report(change)

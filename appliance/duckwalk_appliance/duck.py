@@ -73,7 +73,7 @@ class Duck:
     def tick(self) -> None:
         """Handles one thing from the inbox, then whatever has become true."""
         self.inbox.run_next(_TICK_S)
-        self.housekeeping.battery.tick(time.monotonic())
+        self.housekeeping.tick(time.monotonic())
         if event := self._observe():
             self.happen(event)
         is_slow = self.state.phase == Phase.THINKING and time.monotonic() - self._turn_ended_s >= _SLOW_THOUGHT_S
@@ -96,11 +96,10 @@ class Duck:
     def _observe(self) -> Event | None:
         phase = self.state.phase
         unanswered = self._journal.walk.unanswered if self._journal.is_open else None
-        battery = self.housekeeping.battery
-        if battery.is_flat and (phase, Event.BATTERY_FLAT) in TABLE:
+        if self.housekeeping.battery.is_flat and (phase, Event.BATTERY_FLAT) in TABLE:
             return Event.BATTERY_FLAT
-        if battery.needs_warning and (phase, Event.BATTERY_LOW) in TABLE and not self._mid_turn:
-            return Event.BATTERY_LOW
+        if self.housekeeping.needs_care and (phase, Event.NEEDS_CARE) in TABLE and not self._mid_turn:
+            return Event.NEEDS_CARE
         if phase == Phase.WAITING and self._has_set_off():
             return Event.WALKING
         if phase == Phase.THINKING and self._ear.busy:

@@ -1,4 +1,4 @@
-"""The duck's actions that are about itself and not about the talk: cues, the battery, the link, and turning off."""
+"""The duck's actions that are about itself, not the talk: cues, the battery, the card, the link, and turning off."""
 
 from collections.abc import Callable
 from functools import partial
@@ -21,11 +21,19 @@ class Housekeeping:
         self, body: Body, journal: Journal, volume: Volume, lines: Wording, say: Callable[[str], None], report: Reporter
     ) -> None:
         self.battery = BatteryWatch(body.gauge)
-        self.is_linked = self.is_off = False
+        self.is_linked = self.is_off = self._has_warned_of_card = False
         self.put_off: Callable[[], None] = lambda: None
         """Tells the laptop that you said "later"."""
         self._body, self._journal, self._volume, self._say, self._report = body, journal, volume, say, report
         self._line = partial(_line, lines)
+
+    @property
+    def needs_care(self) -> bool:
+        return self.battery.needs_warning or (self._journal.card.is_failing and not self._has_warned_of_card)
+
+    def tick(self, now_s: float) -> None:
+        self.battery.tick(now_s)
+        self._journal.card.tick(now_s)
 
     def cue(self, cue: cues.Cue) -> None:
         self._body.pins.show(cue)
@@ -50,15 +58,22 @@ class Housekeeping:
         parts = [
             charge and self._line("charging" if charge.charging else "battery", percent=str(charge.percent)),
             self._line("linked" if self.is_linked else "unlinked"),
+            self._journal.card.is_failing and self._line("full_card"),
             waiting and self._line("undelivered", walks=counted(waiting, "walk")),
         ]
         self._say(" ".join(part for part in parts if part))
 
-    def warn_of_battery(self) -> None:
-        self.battery.warned()
-        self.cue(cues.LOW_BATTERY)
-        self._report(Report("low", "The battery is low."))
-        self._say(self._line("low_battery"))
+    def warn(self) -> None:
+        if self.battery.needs_warning:
+            self.battery.warned()
+            self.cue(cues.LOW_BATTERY)
+            self._report(Report("low", "The battery is low."))
+            self._say(self._line("low_battery"))
+        else:
+            self._has_warned_of_card = True
+            self.cue(cues.TROUBLE)
+            self._report(Report("trouble", "The card is full or read-only, so walks are kept in memory. Check it."))
+            self._say(self._line("full_card"))
 
     def offer_off(self) -> None:
         self._say(self._line("offer_off"))

@@ -1,7 +1,9 @@
 """The walk in progress, on disk. Each phrase is committed as it is recognised, and each reply before it is spoken."""
 
 import secrets
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import msgspec
@@ -9,6 +11,7 @@ import msgspec
 from duckwalk.link.mailbox import Mailbox
 from duckwalk.messages import Breadcrumb, Brief, Turn, Walk
 from duckwalk.storage import Migrations, transaction
+from duckwalk_appliance.card import Card
 
 MIGRATIONS: Migrations = [
     [
@@ -39,7 +42,8 @@ class OpenWalk:
 
 
 class Journal:
-    def __init__(self, mailbox: Mailbox) -> None:
+    def __init__(self, card: Card, mailbox: Mailbox) -> None:
+        self.card = card
         self._mailbox = mailbox
         self._store = mailbox.store
         self._walk: OpenWalk | None = None
@@ -74,14 +78,14 @@ class Journal:
     def begin(self) -> None:
         (body,) = self._store.execute("SELECT body FROM breadcrumb").fetchone() or (None,)
         self._walk = OpenWalk(secrets.token_hex(6), "waiting", _breadcrumb(body), 0, [])
-        self._save_walk()
+        self._commit(self._save_walk)
 
     def reach(self, stage: Stage, elapsed_s: float) -> None:
-        with transaction(self._store):
-            self.walk.stage, self.walk.elapsed_s = stage, elapsed_s
-            self._save_walk()
-            if stage == "talking":
-                self.add_words("", elapsed_s)
+        self.walk.stage, self.walk.elapsed_s = stage, elapsed_s
+        if stage == "talking":
+            self.add_words("", elapsed_s)
+        else:
+            self._commit(self._save_walk)
 
     def add_words(self, words: str, elapsed_s: float) -> None:
         """They join the turn that is still unanswered, or begin a new one."""
@@ -91,25 +95,36 @@ class Journal:
     def write_turn(self, turn: Turn, elapsed_s: float) -> None:
         """In place of the unanswered turn, if there is one."""
         number = len(self.walk.turns) - bool(self.walk.unanswered)
-        with transaction(self._store):
-            self._store.execute("INSERT OR REPLACE INTO turns VALUES (?, ?)", (number, msgspec.json.encode(turn)))
-            self.walk.elapsed_s = elapsed_s
-            self._store.execute("UPDATE walk SET elapsed_s = ?", (elapsed_s,))
-        self.walk.turns[number:] = [turn]
+        self.walk.turns[number:], self.walk.elapsed_s = [turn], elapsed_s
+        self._commit(
+            partial(
+                self._store.execute, "INSERT OR REPLACE INTO turns VALUES (?, ?)", (number, msgspec.json.encode(turn))
+            ),
+            partial(self._store.execute, "UPDATE walk SET stage = ?, elapsed_s = ?", (self.walk.stage, elapsed_s)),
+        )
 
     def file(self, draft: Brief) -> Walk:
         """Moves the walk to the outbox in one step: at any instant it is in exactly one of the two."""
         walk = Walk(self.walk.id, self.walk.breadcrumb, tuple(self.walk.turns), draft, round(self.walk.elapsed_s, 1))
-        with transaction(self._store):
-            self._mailbox.post(walk)
-            self.abandon()
+        self._commit(partial(self._mailbox.post, walk), self._delete_walk)
+        self._walk = None
         return walk
 
     def abandon(self) -> None:
-        with transaction(self._store):
-            self._store.execute("DELETE FROM turns")
-            self._store.execute("DELETE FROM walk")
+        self._commit(self._delete_walk)
         self._walk = None
+
+    def _commit(self, *writes: Callable[[], object]) -> None:
+        def all_of_them() -> None:
+            with transaction(self._store):
+                for write in writes:
+                    write()
+
+        self.card.write(all_of_them)
+
+    def _delete_walk(self) -> None:
+        self._store.execute("DELETE FROM turns")
+        self._store.execute("DELETE FROM walk")
 
     def _save_walk(self) -> None:
         row = (self.walk.id, self.walk.stage, msgspec.json.encode(self.walk.breadcrumb), self.walk.elapsed_s)

@@ -1,14 +1,14 @@
 """How loud the duck is. You set it by saying so, and it is kept across restarts."""
 
 import re
-import sqlite3
 
 import numpy as np
 
 from duckwalk.errors import DuckWalkError
 from duckwalk.settings.wording import Wording
 from duckwalk.sound import Sound
-from duckwalk.storage import Migrations, transaction
+from duckwalk.storage import Migrations
+from duckwalk_appliance.card import Card
 
 MIGRATIONS: Migrations = [["CREATE TABLE volume (step INTEGER NOT NULL)", "INSERT INTO volume VALUES (0)"]]
 _STEPS = range(-4, 3)
@@ -17,9 +17,9 @@ _POLITE = r"\W*(?:(?:um+|uh+|ok|okay|sorry|hey|duck|please|can you|could you|a b
 
 
 class Volume:
-    def __init__(self, store: sqlite3.Connection, lines: Wording) -> None:
-        self._store = store
-        (self._step,) = store.execute("SELECT step FROM volume").fetchone()
+    def __init__(self, card: Card, lines: Wording) -> None:
+        self._card = card
+        (self._step,) = card.store.execute("SELECT step FROM volume").fetchone()
         try:
             self._requests = {
                 change: re.compile(
@@ -39,8 +39,7 @@ class Volume:
         change = next((change for change, request in self._requests.items() if request.fullmatch(phrase)), 0)
         if change and self._step + change in _STEPS:
             self._step += change
-            with transaction(self._store):
-                self._store.execute("UPDATE volume SET step = ?", (self._step,))
+            self._card.write(lambda: self._card.store.execute("UPDATE volume SET step = ?", (self._step,)))
         return bool(change)
 
     def applied(self, sound: Sound) -> Sound:

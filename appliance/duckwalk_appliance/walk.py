@@ -50,7 +50,7 @@ class Event(StrEnum):
     PRESSED_THRICE = auto()
     FUMBLED = auto()
     LAPSED = auto()
-    BATTERY_LOW = auto()
+    NEEDS_CARE = auto()
     BATTERY_FLAT = auto()
     VOLUME_SET = auto()
     WALKING = auto()
@@ -74,7 +74,7 @@ class Action(StrEnum):
     BUZZ_GENTLY = auto()
     SAY_LATER = auto()
     TELL_STATUS = auto()
-    WARN_OF_BATTERY = auto()
+    WARN = auto()
     OFFER_OFF = auto()
     SAY_GOODBYE = auto()
     POWER_OFF = auto()
@@ -113,7 +113,7 @@ TABLE: dict[tuple[Phase, Event], tuple[Phase, tuple[Action, ...]]] = {
     **{(phase, E.PRESSED_THRICE): (P.OFFERING_OFF, (A.OFFER_OFF,)) for phase in _AT_REST},
     **{(phase, E.BATTERY_FLAT): (P.LEAVING, (A.SAY_GOODBYE,)) for phase in _AT_REST},
     (P.IDLE, E.PRESSED_TWICE): (P.IDLE, (A.TELL_STATUS,)),
-    (P.IDLE, E.BATTERY_LOW): (P.IDLE, (A.WARN_OF_BATTERY,)),
+    (P.IDLE, E.NEEDS_CARE): (P.IDLE, (A.WARN,)),
     (P.NUDGING, E.PRESSED_TWICE): (P.IDLE, (A.SAY_LATER,)),
     (P.NUDGING, E.LAPSED): (P.IDLE, ()),
     (P.OFFERING_OFF, E.PRESSED): (P.LEAVING, (A.SAY_GOODBYE,)),
@@ -141,7 +141,7 @@ TABLE: dict[tuple[Phase, Event], tuple[Phase, tuple[Action, ...]]] = {
     (P.LISTENING, E.PRESSED): (P.CLOSING, (A.CLOSE_MIC,)),
     (P.LISTENING, E.PRESSED_TWICE): (P.SPEAKING, (A.REPEAT,)),
     (P.LISTENING, E.VOLUME_SET): (P.SPEAKING, (A.TRY_VOLUME,)),
-    (P.LISTENING, E.BATTERY_LOW): (P.SPEAKING, (A.WARN_OF_BATTERY,)),
+    (P.LISTENING, E.NEEDS_CARE): (P.SPEAKING, (A.WARN,)),
     (P.LISTENING, E.BATTERY_FLAT): (P.CLOSING, (A.CLOSE_MIC,)),
     (P.LISTENING, E.OVERDUE): (P.CLOSING, (A.CLOSE_MIC,)),
     (P.CLOSING, E.ALL_HEARD): (P.DRAFTING, (A.DRAFT,)),

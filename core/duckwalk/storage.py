@@ -1,5 +1,6 @@
 """Each end's one SQLite file, and the lock that keeps a program from running twice."""
 
+import errno
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -13,25 +14,34 @@ Migrations = Sequence[Sequence[str]]
 """For each schema version in turn, the statements that reach it. A released step is never edited."""
 
 
+class Unwritable(DuckWalkError):
+    """The disk is full or read-only, or the store is not this user's."""
+
+
 def open_store(path: Path, parts: Mapping[str, Migrations]) -> sqlite3.Connection:
     """Opens the file, readable by its owner alone, and brings each part's tables up to date."""
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if not path.exists():
-        path.touch(mode=0o600)
     try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not path.exists():
+            path.touch(mode=0o600)
         store = sqlite3.connect(path, isolation_level=None, timeout=10)
         # Switching to WAL does not wait for a busy file, so processes that start together take turns.
         with FileLock(path.with_suffix(".opening")):
             store.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON;")
-        with transaction(store):
-            store.execute("CREATE TABLE IF NOT EXISTS schema_versions (part TEXT PRIMARY KEY, version INTEGER)")
-            for part, migrations in parts.items():
-                _migrate(store, part, migrations, path)
-    except sqlite3.OperationalError as error:
-        raise DuckWalkError(f"Cannot open {path}: {error}. Check its rights and the free space.") from None
+        migrate(store, parts, path)
+    except (sqlite3.OperationalError, OSError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise Unwritable(f"Cannot open {path}: {cause}. Check its rights and the free space.") from None
     except sqlite3.DatabaseError as error:
         raise DuckWalkError(f"{path} is damaged: {error}. Move it aside to start a new one.") from None
     return store
+
+
+def migrate(store: sqlite3.Connection, parts: Mapping[str, Migrations], path: Path) -> None:
+    with transaction(store):
+        store.execute("CREATE TABLE IF NOT EXISTS schema_versions (part TEXT PRIMARY KEY, version INTEGER)")
+        for part, migrations in parts.items():
+            _migrate(store, part, migrations, path)
 
 
 def _migrate(store: sqlite3.Connection, part: str, migrations: Migrations, path: Path) -> None:
@@ -55,7 +65,7 @@ def transaction(store: sqlite3.Connection) -> Iterator[None]:
         with store:
             yield
     except sqlite3.OperationalError as error:
-        raise DuckWalkError(f"Cannot write to the store: {error}. Check the disk's free space and rights.") from None
+        raise Unwritable(f"Cannot write to the store: {error}. Check the disk's free space and rights.") from None
 
 
 @contextmanager
@@ -66,6 +76,9 @@ def only_one(program: str, state_folder: Path) -> Iterator[None]:
         lock.acquire(blocking=False)
     except Timeout:
         raise DuckWalkError(f"`duckwalk {program}` is already running on {state_folder}. Stop it first.") from None
+    except OSError as error:
+        if error.errno not in (errno.EROFS, errno.ENOSPC):  # then there is no store for two to spoil
+            raise
     try:
         yield
     finally:

@@ -1,8 +1,13 @@
 """Real processes, really killed."""
 
+import resource
+import sys
+from contextlib import closing
+
 import pytest
 
 from duckwalk_lab.demo.shop import Shop
+from duckwalk_lab.program import Program
 from duckwalk_lab.radio import free_port
 from duckwalk_lab.rig import Rig
 from tests.support.world import duckwalk, mosquitto, printed, refusal
@@ -132,3 +137,31 @@ def test_the_duck_waits_for_steps_keeps_the_words_said_as_the_button_goes_and_of
         duck.wait_for("said")
         duck.tell("press")
         assert "total" in duck.wait_for("filed").content["draft"]["next_step"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it limits another process's files with prlimit")
+@pytest.mark.parametrize("is_mended", [False, True])
+def test_on_a_full_card_the_duck_says_so_goes_on_and_loses_no_walk(rig, walker, is_mended):
+    def start():
+        duck = rig.enter_context(closing(Program(rig.duck_home, "duck", "--simulate", "--hurry")))
+        duck.wait_for("ready")
+        return duck
+
+    def allow(size):
+        resource.prlimit(duck.process.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+
+    duck = start()
+    duck.tell("press")
+    duck.wait_for("attentive")
+    allow(0)
+    exchange(rig, duck, walker(PROBLEM))
+    assert ["my card" in report.content["text"] for report in duck.seen if report.event == "says"] == [True]
+    exchange(rig, duck, walker(PLAN))
+    duck.tell("press")
+    duck.wait_for("filed")
+    if is_mended:
+        allow(resource.RLIM_INFINITY)
+        duck.close()
+        start()
+    walk = rig.start_agent().wait_for("brief").content
+    assert (len(walk["turns"]), "total" in walk["next_step"]) == (3, True)
