@@ -153,6 +153,7 @@ def test_in_tmux_the_failure_s_text_comes_from_the_pane(desk, shop, home):
         ("$ make\nold\n$ make\nmake: *** Error 1\n$ \n\n", "make: *** Error 1"),
         ("~/a ❯ make        12:01\nbroken\n~/a ❯ ls\nfiles\n~/a ❯ ", "broken"),
         ("me$ cat notes\nprivate\nme$ m\nbroken\nme$", "broken"),
+        (">cmake\nold\n>make\nbroken\n\n❌2 >", "broken\n"),
         ("something else entirely\n> ", ""),
     ],
 )

@@ -13,7 +13,6 @@ from duckwalk_firmware import cues
 from duckwalk_firmware.chips.bus import find_chip
 from duckwalk_firmware.chips.drv2605 import Drv2605
 from duckwalk_firmware.chips.gauges import Charge, Max17048, PiSugar3
-from duckwalk_firmware.chips.lis3dh import Lis3dh
 from duckwalk_firmware.gestures import Gestures
 from duckwalk_firmware.pins import Pins
 from duckwalk_firmware.simulation.chip_models import Drv2605Model, Max17048Model, PiSugar3Model

@@ -12,15 +12,19 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    show(arguments, in_full=False)
+
+
+def show(arguments: Namespace, in_full: bool) -> None:
     import time
 
     from duckwalk.json_lines import print_json
     from duckwalk_agent.laptop import this_laptop
-    from duckwalk_agent.nudging.explanation import read_status, status_text
+    from duckwalk_agent.nudging.explanation import read_status, status_text, why_text
 
     with this_laptop() as laptop:
         status = read_status(laptop, time.time())
     if arguments.json:
         print_json(status)
     else:
-        print(status_text(status))
+        print(why_text(status) if in_full else status_text(status))

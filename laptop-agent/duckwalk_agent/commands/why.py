@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from duckwalk.commands.options import add_json
+from duckwalk_agent.commands.status import show
 
 EXAMPLE = "duckwalk why"
 
@@ -12,15 +13,4 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    import time
-
-    from duckwalk.json_lines import print_json
-    from duckwalk_agent.laptop import this_laptop
-    from duckwalk_agent.nudging.explanation import read_status, why_text
-
-    with this_laptop() as laptop:
-        status = read_status(laptop, time.time())
-    if arguments.json:
-        print_json(status)
-    else:
-        print(why_text(status))
+    show(arguments, in_full=True)

@@ -67,6 +67,7 @@ class Endpoint(socketserver.UnixStreamServer):
     def __init__(self, state_folder: Path, take: Callable[[Posted], bool]) -> None:
         """`take` is called on the endpoint's thread, and says whether there was room."""
         self.take = take
+        self._is_open = True
         self._path = state_folder / SOCKET_NAME
         self._path.unlink(missing_ok=True)
         super().__init__(os.fspath(self._path), _Handler)
@@ -78,13 +79,15 @@ class Endpoint(socketserver.UnixStreamServer):
 
     def _serve(self) -> None:
         """`serve_forever` would wake twice a second."""
-        while self.socket.fileno() >= 0:
-            self.handle_request()
+        with suppress(ValueError):  # the socket was closed just then
+            while self._is_open:
+                self.handle_request()
 
     def handle_error(self, request: object, client_address: object) -> None:
         """An editor hung up. A traceback might quote what it sent."""
 
     def close(self) -> None:
+        self._is_open = False
         self._path.unlink(missing_ok=True)
         with suppress(OSError):
             self.socket.shutdown(socket.SHUT_RDWR)

@@ -7,7 +7,7 @@ with a little of what surrounds them, until the excerpt is full.
 import hashlib
 import re
 from collections import Counter
-from functools import cache
+from functools import cache, lru_cache
 from io import BufferedIOBase
 from pathlib import Path
 
@@ -82,15 +82,17 @@ def _fill(lines: list[str], weights: list[float]) -> str:
     chosen: dict[int, str] = {}
     room, floor = MAX_CHARACTERS, _FLOOR * max(weights, default=0)
     for index in sorted(range(len(lines)), key=lambda index: -weights[index])[:200]:
-        text = _shown(lines, index)
+        if weights[index] <= floor:
+            break
+        text = _shown("\n".join(line[:20_000] for line in lines[index : index + 2]))
         cost = len(text) + 1 + (len(GAP) + 1) * (not {index - 1, index + 1} & chosen.keys())
-        if weights[index] > floor and cost <= room and text not in chosen.values():
+        if cost <= room and text not in chosen.values():
             chosen[index], room = text, room - cost
     parts = [f"{GAP}\n" * (index - 1 not in chosen) + chosen[index] for index in sorted(chosen)]
     return "\n".join(parts).removeprefix(f"{GAP}\n")
 
 
-def _shown(lines: list[str], index: int) -> str:
+@lru_cache(maxsize=256)  # a failure recurs, and redaction is most of the cost
+def _shown(line_and_next: str) -> str:
     """Redacted before it is cut. The line after it shows whether it is the end of a private key."""
-    pair = redact("\n".join(line[:20_000] for line in lines[index : index + 2]))
-    return re.sub(r"\s{5,}", "    ", pair.partition("\n")[0])[:_LINE_CHARACTERS]
+    return re.sub(r"\s{5,}", "    ", redact(line_and_next).partition("\n")[0])[:_LINE_CHARACTERS]

@@ -22,12 +22,14 @@ def after_command(pane: str, command: str) -> str:
     lines = [line.rstrip() for line in pane.rstrip().split("\n")]
     typed = command.strip().rpartition("\n")[2].strip()
     # Anything far to the right of the command is a right-hand prompt.
-    echo = re.compile(rf"(?:^|\s){re.escape(typed)}(?:$|\s{{3}})")
+    echo = re.compile(rf"(?:^|[^\w./-]){re.escape(typed)}(?:$|\s{{3}})")
     starts = [index for index, line in enumerate(lines[:-1]) if echo.search(line)]
     if not starts:
         # It has scrolled away, or the shell expanded an alias: then go by the look of the prompt.
         prompt = lines[-1].strip()
-        starts = [index for index, line in enumerate(lines[:-1]) if prompt and line.startswith(f"{prompt} ")]
+        starts = [
+            index for index, line in enumerate(lines[:-1]) if prompt and line.startswith(prompt) and line != prompt
+        ]
         return (
             "\n".join(lines[starts[-1] + 1 if starts else 0 : -1])
             if starts or len(lines) > _SCROLLBACK_LINES / 2

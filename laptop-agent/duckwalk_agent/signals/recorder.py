@@ -42,7 +42,7 @@ def as_run(finished: Finished, commands: Commands) -> Run | None:
     if outcome is None:
         return None
     output = finished.output
-    if finished.source != "report" and outcome.status - 128 in signal.valid_signals():
+    if finished.source != "report" and 0 < outcome.status - 128 < signal.NSIG:
         output += f"\nfatal: {signal.strsignal(outcome.status - 128)}\n".encode()  # the command cannot say so itself
     text = excerpt(io.BytesIO(output)) if outcome.status else ""
     return Run(

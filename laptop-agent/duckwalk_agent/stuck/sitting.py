@@ -19,6 +19,7 @@ _AT_ONCE_S = 1
 _LOOK_BACK = 200
 
 Scope = tuple[str, tuple[str, ...]]
+"""A job and its targets."""
 
 
 @dataclass
@@ -100,29 +101,30 @@ def failing_spell(runs: Sequence[Run]) -> list[Run]:
     passed: set[Scope] = set()
     failing: set[Scope] = set()
     for run in reversed(runs):
-        if run.ok and is_among(run, failing):
+        scope = run.job, run.targets
+        if run.ok and _is_among(scope, failing):
             break
         if run.ok:
-            passed.add(scope(run))
-        elif not is_among(run, passed):
+            passed.add(scope)
+        elif not (passed and _is_among(scope, passed)):
             spell.append(run)
-            failing.add(scope(run))
+            failing.add(scope)
         elif not spell:
             break  # the latest failure has been mended, and any before it was left behind
     return spell[::-1]
 
 
-def scope(run: Run) -> Scope:
-    return run.job, run.targets
+def runs_like(spell: Sequence[Run], runs: Sequence[Run]) -> list[Run]:
+    failing = {(run.job, run.targets) for run in spell}
+    alike = {scope for scope in {(run.job, run.targets) for run in runs} if _is_among(scope, failing)}
+    return [run for run in runs if (run.job, run.targets) in alike]
 
 
-def is_among(run: Run, scopes: set[Scope]) -> bool:
+def _is_among(scope: Scope, scopes: set[Scope]) -> bool:
     """Whether it is the same job as one of them, and not plainly on other files."""
-    return scope(run) in scopes or any(
-        job == run.job
-        and (
-            not (targets and run.targets)
-            or any(a.startswith(b) or b.startswith(a) for a, b in product(targets, run.targets))
-        )
-        for job, targets in scopes
-    )
+    job, ours = scope
+    return scope in scopes or any(other == job and _overlap(ours, theirs) for other, theirs in scopes)
+
+
+def _overlap(ours: Sequence[str], theirs: Sequence[str]) -> bool:
+    return not (ours and theirs) or any(a.startswith(b) or b.startswith(a) for a, b in product(ours, theirs))

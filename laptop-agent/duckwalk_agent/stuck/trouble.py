@@ -11,7 +11,7 @@ from statistics import median
 from duckwalk.text import counted
 from duckwalk_agent.signals.kinds import Edit, Run
 from duckwalk_agent.signals.store import RECENT_S
-from duckwalk_agent.stuck.sitting import BREAK_S, Sitting, Work, failing_spell, is_among, scope
+from duckwalk_agent.stuck.sitting import BREAK_S, Sitting, Work, failing_spell, runs_like
 
 WINDOW_S = 5 * 60
 _SETTLING_MIN = 15
@@ -91,10 +91,9 @@ def troubles(sitting: Sitting, now: float) -> list[Trouble]:
 
 def _trouble(project: Path, work: Work, spell: list[Run], sat_down_at: float, now: float) -> Trouble:
     """Its minutes run to the last failure. Until the next run, nobody knows that it is still failing."""
-    last, scopes = spell[-1], set(map(scope, spell))
-    runs = [run for run in work.runs if is_among(run, scopes)]
+    last, runs = spell[-1], runs_like(spell, work.runs)
     green_at = max((run.t for run in runs if run.ok), default=spell[0].t)
-    record = [run.ok for run in work.record if is_among(run, scopes) and now - run.t < RECENT_S]
+    record = [run.ok for run in runs_like(spell, work.record) if now - run.t < RECENT_S]
     weights = [_SHARE_MEMORY**age for age in reversed(range(len(record)))]
     greens = sum(compress(weights, record))
     changes = [change for change in work.edits if change.t > green_at]

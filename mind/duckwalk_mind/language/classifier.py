@@ -38,6 +38,7 @@ class Classifier:
     """A row for each key, and a last one for the bias."""
 
     @classmethod
+    @cache
     def load(cls, name: str, folder: Path = WEIGHTS) -> "Classifier":
         with np.load(folder / f"{name}.npz") as arrays:
             return cls(arrays["labels"], arrays["keys"], arrays["weights"])
