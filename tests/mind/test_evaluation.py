@@ -10,7 +10,7 @@ from duckwalk_mind.evaluation.cases import Scenario, own_scenarios, public_scena
 from duckwalk_mind.evaluation.ducks import Ducks
 from duckwalk_mind.evaluation.grading import SHIPPED_GRADES, blind_pair, key, read_grades, sheet
 from duckwalk_mind.evaluation.report import make_report, share
-from duckwalk_mind.training.corpus import DIALOGUES, PRACTICE, SIMPLE, read_dialogues
+from duckwalk_mind.training.corpus import DIALOGUES, FOCUSED, PRACTICE, SIMPLE, read_dialogues
 from duckwalk_mind.training.trees import ROOT, grow
 from duckwalk_mind.vocabulary import Act, Move
 from duckwalk_mind.wording import load_wording
@@ -29,7 +29,7 @@ INVENTED_CEILING = 1
 
 def test_the_frozen_part_of_the_evaluation_has_not_regressed(engines, tmp_path):
     """A reply that has changed has no grade, and counts as not good: grade the new ones, and ship their grades."""
-    scenarios = own_scenarios("held-out")[::8]
+    scenarios = own_scenarios("held-out")[::8] + own_scenarios("briefs")[::8]
     answers = collect(Ducks(engines), ["guarded"], scenarios, 1, tmp_path / "answers.jsonl")
     report = make_report(scenarios, answers, read_grades([SHIPPED_GRADES]))
     (row,) = report.rows
@@ -77,10 +77,12 @@ def test_the_public_sets_load_with_their_fixes():
 
 
 def test_no_scenario_is_both_learnt_from_and_measured_on():
-    learnt = [dialogue for folder in (DIALOGUES, SIMPLE, PRACTICE) for dialogue in read_dialogues(folder)]
+    learnt = [dialogue for folder in (DIALOGUES, SIMPLE, FOCUSED, PRACTICE) for dialogue in read_dialogues(folder)]
     said = {step.said for dialogue in learnt for step in dialogue.exchanges if len(step.said.split()) > 8}
     assert sum(len(step.questions) for dialogue in learnt for step in dialogue.exchanges) > 2000
-    assert not said & {turn.heard for scenario in own_scenarios("held-out") for turn in scenario.turns}
+    assert not said & {
+        turn.heard for name in ("held-out", "briefs") for scenario in own_scenarios(name) for turn in scenario.turns
+    }
 
 
 @pytest.mark.parametrize("labels", [Act, Move])

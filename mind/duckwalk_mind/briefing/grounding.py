@@ -1,7 +1,7 @@
 """Checks that a claim says what its quote says, and no more.
 
-A claim must be one unbroken stretch of the quote, fillers aside. What is cut from either end must be whole clauses,
-or a plan's "I'll", and must hold nothing that bears on the rest: no hedge, negation or condition.
+A claim must be one unbroken stretch of the quote, fillers aside. What is cut must be whole clauses before it, a
+plan's "I'll", or a reason after it, and must hold nothing that bears on the rest: no hedge, negation or condition.
 """
 
 import re
@@ -10,9 +10,11 @@ from duckwalk_mind.language.english import English, capitalized
 
 _TOKEN = re.compile(r"\w+(?:['.+#-]+\w+)*[+#%]*|[=<>!]=?=|[=<>+*/]|-(?=\d)")
 _CLAUSE_BREAK = re.compile(r"(?:[,;:—]|\b(?:so|which means|that means))\s*$", re.IGNORECASE)
-_CLAUSE_TAIL = re.compile(
-    r"\W*$|\s*[,;:—]|\s+(?:because|since|and see|to see|when i(?:'m| am| get) (?:back|in|home))\b", re.IGNORECASE
+_REASON = re.compile(
+    r"\W*$|\W+(?:because|since|and see|to see|when i(?:'m| am| get) (?:back|in|home))\b", re.IGNORECASE
 )
+_EVIDENCE = re.compile(r"\s*[,;:—]\s*(?:i|we)(?:'ve)? (?:\w+ed|saw|ran|had|did|read|put)\b", re.IGNORECASE)
+"""Any other tail may be the point: "…, for this year anyway", or in a plan, the very thing to do."""
 
 
 def grounded(claim: str, quote: str, english: English, is_plan: bool) -> str | None:
@@ -31,7 +33,9 @@ def grounded(claim: str, quote: str, english: English, is_plan: bool) -> str | N
         return None
     if before and not (is_plan and _ends_with_intent(before, english)) and not _CLAUSE_BREAK.search(before):
         return None
-    if not _CLAUSE_TAIL.match(after) or 2 * len(english.content(kept)) < len(english.content(text)) - 1:
+    if not (_REASON.match(after) or (_EVIDENCE.match(after) and not is_plan)):
+        return None
+    if 2 * len(english.content(kept)) < len(english.content(text)) - 1:
         return None
     return _as_sentence(kept, asks=text.endswith("?"))
 

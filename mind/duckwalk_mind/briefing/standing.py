@@ -4,6 +4,7 @@ Where it is unclear whether something was taken back, it goes: a lost claim does
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import zip_longest
@@ -28,8 +29,7 @@ _CORRECTING = re.compile(r"\bi (?:meant|mean|said)\b|\bsorry\b|^(?:no|well|actua
 _PAST = re.compile(r"\b(?:i|we) (?:\w+ )?(?:\w+ed|had|did|was|ran|put|saw)\b|\b(?:i|we)'(?:ve|d have)\b", re.IGNORECASE)
 _DENIED = re.compile(r", not ((?:\w+ ){0,2}\w+)\W*$", re.IGNORECASE)
 _NOT_IMPOSSIBLE = re.compile(r"(?i)(?:not|n't) (?:impossible|unlikely|rul\w+ (?:\w+ ){0,3}out)")
-_RESOLVE = re.compile(r"(?i)i(?: need to| ought to|'d better|'ve got to) (?!be\b|have\b|know\b)")
-_GUESS_TURNS = 2
+_RECENT_TURNS = 2
 """A guess that the talk has left this far behind has been dropped, though nobody said so."""
 _BELIEFS = (Act.GUESS, Act.FOUND, Act.RULED_OUT)
 _LOOK_BACK = 60
@@ -59,8 +59,18 @@ def standing_statements(conversation: Conversation, english: English) -> list[St
             ledger.take(line, awaiting_plan)
             awaiting_plan = awaiting_plan and line.act not in SUBSTANTIAL
     last_turn = max((line.turn for line in conversation.said if line.act in SUBSTANTIAL), default=0)
-    standing = (one for one in ledger.settled + ledger.recent if one.act in SUBSTANTIAL)
-    return [one for one in standing if one.act != Act.GUESS or last_turn - one.turn <= _GUESS_TURNS]
+    mentions = Counter(root for line in conversation.said for root in english.content(line.text))
+    mentions.update(english.content(conversation.clues.text))
+
+    def is_left_behind(one: Statement) -> bool:
+        """An old plan must at least be about the trouble: "I'll die on that hill" is not."""
+        if last_turn - one.turn <= _RECENT_TURNS:
+            return False
+        return one.act == Act.GUESS or (
+            one.act == Act.PLAN and all(mentions[root] < 2 for root in english.content(one.quote))
+        )
+
+    return [one for one in ledger.settled + ledger.recent if one.act in SUBSTANTIAL and not is_left_behind(one)]
 
 
 class _Ledger:
@@ -70,6 +80,7 @@ class _Ledger:
         self.recent: list[Statement] = []
         self._english = english
         self._previous: Statement | None = None
+        self._goes_on_from_an_aside = False
 
     def take(self, line: Said, awaiting_plan: bool) -> None:
         english = self._english
@@ -84,17 +95,19 @@ class _Ledger:
                 return
         elif last and last.turn == line.turn and self._argues_with(line, last):
             self.recent = [old for old in self.recent if old != last]
-        if line.act in SUBSTANTIAL and english.bare(line.text).strip(".,!?"):
+        is_resolve = line.act == Act.CHAT and english.resolve.search(line.text)
+        if (line.act in SUBSTANTIAL or is_resolve) and english.bare(line.text).strip(".,!?"):
             new = self._previous = Statement(self._act(line, awaiting_plan), line.text, line.turn)
             self.recent = [*(old for old in self.recent if not self._overturns(new, old)), new]
             self.settled += self.recent[:-_LOOK_BACK]
             del self.recent[:-_LOOK_BACK]
+        self._goes_on_from_an_aside = line.act == Act.ASIDE and line.text[-1] not in ".!?"
 
     def _argues_with(self, line: Said, last: Statement) -> bool:
         """ "But the report shows one version" after a guess, or "Staging, not production" after anything."""
         denied = _DENIED.search(line.text)
         is_denied = denied and self._about(denied[1]) & self._about(last.quote) and not _DENIED.search(last.quote)
-        return bool(is_denied or (last.act == Act.GUESS and self._english.objection.search(line.text)))
+        return bool(is_denied or (last.act in (Act.GUESS, Act.FOUND) and self._english.objection.search(line.text)))
 
     def swap(self, line: Said, corrects: bool) -> bool:
         """Applies "sorry, not the reader, the writer" where the reader was last named. False if it is no such line."""
@@ -126,6 +139,8 @@ class _Ledger:
 
     def _act(self, line: Said, awaiting_plan: bool) -> Act:
         english = self._english
+        if line.act == Act.PLAN and self._goes_on_from_an_aside:
+            return Act.CHAT
         if line.act == Act.PLAN and english.errand.search(line.text) and len(self._about(line.text)) <= 3:
             return Act.CHAT
         refusal = english.refusal.search(line.text)
@@ -143,7 +158,7 @@ class _Ledger:
             return Act.CHAT  # it has been misread, and must not stand under "You worked out"
         if line.act == Act.GUESS and english.former.search(line.text):
             return Act.CHAT
-        if line.act in (Act.CONTEXT, Act.EXPECTED) and _RESOLVE.match(english.bare(line.text)):
+        if line.act not in (Act.NOTE, Act.RULED_OUT) and english.resolve.search(line.text):
             return Act.PLAN
         may_be_plan = awaiting_plan and line.act in (Act.CONTEXT, Act.TRIED, Act.GUESS, Act.OPTION)
         return (
@@ -188,7 +203,8 @@ class _Ledger:
         if old.act == Act.GUESS:
             # The walker may rule it out in quite other words: "bad GPS", then "it's not the signal".
             is_superseded = new.act == Act.FOUND or (new.act == Act.RULED_OUT and new.turn > old.turn)
-            return is_superseded or (shared > 0 and (new.act in _BELIEFS or (disagrees and new.turn > old.turn)))
+            is_revisited = new.turn > old.turn and (disagrees or new.act != Act.PLAN)  # for it or against, who knows
+            return is_superseded or (shared > 0 and (new.act in _BELIEFS or is_revisited))
         if old.act == Act.RULED_OUT and new.act in (Act.GUESS, Act.FOUND) and new.turn > old.turn:
             subject = english.content(re.split("[,;]| because ", english.bare(old.quote))[0])
             if subject and subject <= ours:

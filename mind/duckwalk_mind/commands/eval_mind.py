@@ -20,7 +20,7 @@ def configure(parser: ArgumentParser) -> None:
         "--duck", action="append", choices=_DUCKS, help="only this duck; `guarded` is the one that ships"
     )
     parser.add_argument(
-        "--set", choices=("held-out", "practice"), default="held-out", help="choose settings on `practice`"
+        "--set", action="append", choices=("held-out", "briefs", "practice"), help="(default: held-out and briefs)"
     )
     parser.add_argument("--data", type=Path, metavar="DIR", help="also use socratic/ and bugs/ in this folder")
     parser.add_argument(
@@ -51,7 +51,8 @@ def run(arguments: Namespace) -> None:
 
     engines = Engines.configured(Folders.from_environment(), arguments.profile)
     grades = read_grades([SHIPPED_GRADES, *arguments.grades])
-    scenarios = own_scenarios(arguments.set) + (public_scenarios(arguments.data) if arguments.data else [])
+    scenarios = [one for name in dict.fromkeys(arguments.set or ("held-out", "briefs")) for one in own_scenarios(name)]
+    scenarios += public_scenarios(arguments.data) if arguments.data else []
     with tempfile.TemporaryDirectory() as scratch:
         work = arguments.work or Path(scratch)
         work.mkdir(parents=True, exist_ok=True)

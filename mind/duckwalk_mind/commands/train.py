@@ -1,7 +1,8 @@
 """Rebuild the duck's adapters and classifiers from its dialogues.
 
-Nobody needs this to use DuckWalk: the results ship with it. It needs the `train` extra and two or three hours of
-CPU, and goes on from its checkpoint if it is stopped. Afterwards, run `duckwalk models fetch` and `duckwalk eval mind`.
+Nobody needs this to use DuckWalk: the results ship with it. It needs the `train` extra and four or five hours of
+one core, and goes on from its checkpoint if it is stopped. Afterwards, run `duckwalk models fetch` and
+`duckwalk eval mind`.
 """
 
 from argparse import ArgumentParser, Namespace

@@ -33,7 +33,8 @@ def collect(
     have = {(answers.duck, answers.scenario): answers for answers in _read(path)}
     wanted = []
     for name in names:
-        chosen = scenarios if name in (SHIPPED, TEMPLATES) else scenarios[::baseline_every]
+        chosen = [scenario for scenario in scenarios if name == SHIPPED or scenario.collection != "briefs"]
+        chosen = chosen if name in (SHIPPED, TEMPLATES) else chosen[::baseline_every]
         if missing := [scenario for scenario in chosen if (name, scenario.id) not in have]:
             duck = ducks.named(name)
             for scenario in tqdm(missing, desc=name, unit=" scenarios", disable=None):
@@ -53,10 +54,9 @@ def _read(path: Path) -> list[Answers]:
 
 def _answer(ducks: Ducks, name: str, duck: Duck, scenario: Scenario) -> Answers:
     replies = {index: duck(scenario.breadcrumb, turns) for index, turns in scenario.points()}
-    if name != SHIPPED or scenario.collection in ("socratic", "bugs"):
-        return Answers(name, scenario.id, replies)
-    brief = ducks.shipped().brief(scenario.breadcrumb, scenario.turns).text
-    is_long = len(scenario.turns) >= LONG_WALK_TURNS
+    is_briefed = name == SHIPPED and scenario.collection in ("briefs", "practice")
+    brief = ducks.shipped().brief(scenario.breadcrumb, scenario.turns).text if is_briefed else None
+    is_long = name == SHIPPED and bool(replies) and len(scenario.turns) >= LONG_WALK_TURNS
     return Answers(name, scenario.id, replies, brief, tuple(_own_questions(duck, scenario)) if is_long else ())
 
 

@@ -12,7 +12,11 @@ from duckwalk.json_lines import read_rows
 from duckwalk.messages import Breadcrumb, Turn
 from duckwalk_mind.training.corpus import PRACTICE, Dialogue, read_dialogues
 
-SCENARIOS = Path(__file__).with_name("scenarios")
+_FOLDERS = {
+    "held-out": Path(__file__).with_name("scenarios"),
+    "briefs": Path(__file__).with_name("briefs"),
+    "practice": PRACTICE,
+}
 _SOCRATIC_TURNS = 2
 _EVERY_BUG = 25
 
@@ -28,13 +32,13 @@ class Scenario:
 
     def points(self) -> Iterator[tuple[int, list[Turn]]]:
         for index, turn in enumerate(self.turns):
-            if turn.reply:
+            if turn.reply and self.collection != "briefs":
                 yield index, [*self.turns[:index], Turn(turn.heard)]
 
 
 def own_scenarios(collection: str) -> list[Scenario]:
-    """`held-out` is for reporting. Settings are chosen on `practice`."""
-    dialogues = read_dialogues(SCENARIOS if collection == "held-out" else PRACTICE)
+    """Questions are reported on `held-out` and briefs on `briefs`. Settings are chosen on `practice`."""
+    dialogues = read_dialogues(_FOLDERS[collection])
     return [_from_dialogue(dialogue, collection) for dialogue in dialogues]
 
 

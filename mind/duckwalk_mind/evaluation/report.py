@@ -82,7 +82,9 @@ def make_report(scenarios: Sequence[Scenario], answers: Sequence[Answers], grade
     briefs = [one for one in answers if one.brief]
     verdicts = {kind: [grades.get(key(one.scenario, kind, one.brief)) for one in briefs] for kind in ("brief", "step")}
     return Report(
-        rows=[_row(collection, duck, group, grades) for (collection, duck), group in groups.items()],
+        rows=[
+            _row(collection, duck, group, grades) for (collection, duck), group in groups.items() if group[0].replies
+        ],
         pairs={
             collection: _pairs(group, groups[collection, TEMPLATES], grades)
             for (collection, duck), group in groups.items()

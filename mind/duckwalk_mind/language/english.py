@@ -88,6 +88,7 @@ class English:
         self.refusal = pattern("patterns.refusal")
         self.afterwards = pattern("patterns.afterwards")
         self.cleared = pattern("patterns.cleared")
+        self.resolve = pattern("patterns.resolve")
         self.former = pattern("patterns.former")
         self.objection = pattern("patterns.objection")
         self.idea = pattern("patterns.idea")
