@@ -14,7 +14,7 @@ from duckwalk_agent.walks.homecoming import Homecoming
 from duckwalk_agent.walks.store import keep_walk
 from duckwalk_lab import program
 from duckwalk_lab.rig import Rig
-from tests.support.desk import Desk, get_stuck, open_store
+from tests.support.desk import Desk, get_stuck, open_store, post
 from tests.support.world import duckwalk, printed, until, web_server
 
 REASON = "The same failure 13 times in 24 minutes. Walk it over?"
@@ -33,6 +33,7 @@ def test_with_no_duck_a_nudge_waits_out_do_not_disturb_then_goes_to_the_desktop_
         until(lambda: desk.status()["nudges"] == "one is held, since Do Not Disturb is on")
         assert desktop.notified == posts == []
         desktop.answers["org.freedesktop.Notifications.Inhibited"] = ("b", False)
+        post(home, {"kind": "run", "folder": str(shop.folder), "command": "ls", "status": 0})
         ((path, headers, body),) = until(lambda: posts)
     assert (path, headers["Authorization"], body) == ("/walks", "Bearer tk_1", REASON)
     assert [title for title, _ in desktop.notified] == [REASON]

@@ -12,7 +12,9 @@ EXAMPLE = 'eval "$(duckwalk init bash)"'
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("shell", type=shell_name, choices=SHELLS, metavar="SHELL", help="bash, zsh or fish")
+    parser.add_argument(
+        "shell", type=shell_name, choices=SHELLS, metavar="SHELL", help="bash (5.1 or later), zsh or fish"
+    )
 
 
 def run(arguments: Namespace) -> None:

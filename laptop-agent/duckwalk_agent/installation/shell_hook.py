@@ -9,9 +9,11 @@ from pathlib import Path
 
 from duckwalk.settings.folders import Folders
 from duckwalk_agent.installation.steps import Step, content_of, shown, write, xdg_config
+from duckwalk_agent.programs import output_of
 from duckwalk_agent.shell.hooks import SHELLS, hook, quoted
 
 _MARK = "# DuckWalk's hook. `duckwalk setup --undo` removes this line."
+_IS_OLD_BASH = "((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 501)) && echo old"
 _OURS = re.compile(rb"(?m)(?:\r?\n|\A)[^\n]*" + re.escape(_MARK.encode()) + rb"[^\n]*\n?")
 
 
@@ -24,6 +26,8 @@ def hook_steps(shell: str, folders: Folders) -> Iterator[Step]:
     def install() -> str:
         write(ours, os.fsencode(hook(shell, folders.state)))
         write(start_up, _without_hook(content_of(start_up)) + added)
+        if shell == "bash" and output_of("bash", "-c", _IS_OLD_BASH):
+            return "It needs bash 5.1, and yours is older. Upgrade it, or run your tests with: duckwalk run -- CMD"
         return "It works in the shells that you open from now on."
 
     if added.strip() not in content_of(start_up) or not ours.exists():

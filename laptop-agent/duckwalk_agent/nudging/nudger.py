@@ -22,8 +22,8 @@ from duckwalk_agent.stuck.tutor import Tutor
 NUDGE_LIFE_S = 120
 """A nudge that has not reached you by then is about a moment that has passed."""
 _RESCORE_S = 60
-_HOLDING_S = 5
-"""How often a held nudge looks for its moment."""
+_HOLDING_S, _BUSY_S = 5, 15
+"""How often a held nudge looks for its moment. A call lasts, and asking about one starts programs."""
 
 
 class Nudger:
@@ -50,7 +50,8 @@ class Nudger:
         if not (self._tutor.finish() or has_news or time.monotonic() >= self._due_at):
             return False
         state = self._judge(now := time.time())
-        self._due_at = time.monotonic() + (_HOLDING_S if state.phase == Phase.HOLDING else _RESCORE_S)
+        wait_s = _BUSY_S if self.busy else _HOLDING_S if state.phase == Phase.HOLDING else _RESCORE_S
+        self._due_at = time.monotonic() + wait_s
         self._tutor.learn()
         return state.nudged_at == now
 

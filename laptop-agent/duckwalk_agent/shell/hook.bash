@@ -1,5 +1,6 @@
-# DuckWalk's hook for bash 4.4 or later. It sets no trap, and writes nothing if the agent is down.
-if [[ $- == *i* ]] && ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)); then
+# DuckWalk's hook for bash. It sets no trap, and writes nothing if the agent is down.
+# Before 5.1 it does nothing, since there it could not leave other hooks their PIPESTATUS.
+if [[ $- == *i* ]] && ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
     __duckwalk_state=@STATE@ __duckwalk_null=/dev/null
 
     # A command that was kept out of the history is private, unless it was kept out as a repeat.
@@ -42,13 +43,9 @@ if [[ $- == *i* ]] && ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)); then
 
     # BASH_COMMAND is the user's last simple command only until another runs, and a redirection comes before that.
     __duckwalk_call='{ __duckwalk_prompt && :; } 2>"${__duckwalk_null#"${__duckwalk_ran:=$BASH_COMMAND}"?????????}"'
-    if [[ ${PROMPT_COMMAND[*]-} == *__duckwalk_prompt* ]]; then
-        :
-    elif ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
-        # Each element sees the command's own status. Other hooks rewrite the first, and bash-preexec must be last.
+    # Each element sees the command's own status. Other hooks rewrite the first, and bash-preexec must be last.
+    if [[ ${PROMPT_COMMAND[*]-} != *__duckwalk_prompt* ]]; then
         PROMPT_COMMAND=("${PROMPT_COMMAND[0]-}" "$__duckwalk_call" "${PROMPT_COMMAND[@]:1}")
-    else
-        PROMPT_COMMAND=$__duckwalk_call${PROMPT_COMMAND:+$'\n'$PROMPT_COMMAND}
     fi
     unset __duckwalk_call
 fi
