@@ -21,10 +21,8 @@ OURS = Answers(
     "guarded", "s", {0: Turn("", "What is off?", source="model"), 1: Turn("", "Start at zero.", source="model")}
 )
 THEIRS = Answers("templates", "s", {0: Turn("", "What did you expect?"), 1: Turn("", "Where is it off?")})
-GOOD_FLOOR = 0.5
+GOOD_FLOOR = 0.55
 """A little under what the shipped `zero2` duck scores on the frozen part. Raise it when the duck improves."""
-INVENTED_CEILING = 1
-"""One of the ten frozen briefs is graded as unfaithful today. The target is none."""
 
 
 def test_the_frozen_part_of_the_evaluation_has_not_regressed(engines, tmp_path):
@@ -36,7 +34,7 @@ def test_the_frozen_part_of_the_evaluation_has_not_regressed(engines, tmp_path):
     assert row.one_question.count == row.one_question.of
     assert row.fresh.count >= 0.8 * row.fresh.of
     assert row.good.count >= GOOD_FLOOR * row.turns
-    assert report.invented.count <= INVENTED_CEILING
+    assert (report.invented.count, report.invented.of >= 0.8 * report.briefs) == (0, True)
     assert (row.leak.count, report.repeats) == (0, 0)
 
 

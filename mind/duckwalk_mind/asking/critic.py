@@ -20,7 +20,7 @@ from duckwalk_models.engines.protocols import Completion
 GOOD_ENOUGH = 0.65
 """At these odds of being good, a question is asked at once. A higher bar costs tries and gains little."""
 TOO_POOR = 0.4
-"""Below this a prepared question does as well, and is never garbled. About one turn in twenty ends there."""
+"""Below this a prepared question does as well, and is never garbled. About one turn in fifteen ends there."""
 _SURPRISES = (0.03, 0.06, 0.1, 0.15, 0.2, 0.3, 0.45)
 _WORST_SURPRISES = (0.3, 0.6, 1.0, 1.5, 2.0)
 _FITS = (0.02, 0.05, 0.1, 0.2, 0.35, 0.5)
