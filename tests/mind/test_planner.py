@@ -3,8 +3,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from duckwalk.messages import Breadcrumb, Turn
+from duckwalk_mind.asking.phraser import phraser_for
+from duckwalk_mind.conversation import Conversation, Said
 from duckwalk_mind.evaluation.report import count_repeats, is_one_question
+from duckwalk_mind.language.clues import Clues
 from duckwalk_mind.training.corpus import SENTENCES, read_sentences
+from duckwalk_mind.vocabulary import Act, Move
+from duckwalk_mind.wording import load_wording
 from tests.support.world import duckwalk, printed
 
 BUG = Breadcrumb(
@@ -88,6 +93,18 @@ def test_some_turns_call_for_no_new_question(mind, line, move, speaks):
 def test_say_that_again_repeats_the_question(mind):
     _, asked, _, again = walk(mind, BUG, PROBLEM, "Hang on.", "Sorry, say that again?")
     assert again.reply == asked.reply
+
+
+def test_asking_for_help_is_not_begging(mind):
+    turn = walk(mind, BUG, f"{PROBLEM} Can you help me?")[-1]
+    assert ("beg" in turn.acts, "yours to find" in turn.reply) == (False, False)
+
+
+def test_a_name_that_was_typed_as_code_is_asked_about_as_speech(engines):
+    phraser = phraser_for(engines.language(), load_wording("prompts"))
+    said = Conversation(Clues(), [Said("I'll print `total` in `add_item()`.", Act.PLAN, 0)])
+    question = phraser.ask(said, Move.PREDICT, "", vary=False).text
+    assert ("total" in question, set(question) & set("`()")) == (True, set())
 
 
 def test_begging_changes_the_tone_and_nothing_else(plain_mind):

@@ -56,7 +56,8 @@ class TunedPhraser:
     def ask(self, conversation: Conversation, move: Move, subject: str, vary: bool) -> Completion:
         prompt = self._so_far(conversation) + self._prompt.duck + self._prompt.move(move)
         made = self._model.complete(prompt, _QUESTION_TOKENS, "?\n", _RETRY_TEMPERATURE * vary)
-        return replace(made, text=made.text.strip())
+        # Typed or recognised text may hold `name()`, and the model copies it as it stands.
+        return replace(made, text=re.sub(r"`|(?<=\w)\(\)", "", made.text).strip())
 
     def shorten(self, sentence: str, act: Act, vary: bool) -> str:
         prompt = self._prompt.claim(sentence, act)
