@@ -115,7 +115,8 @@ class Link:
     def _send_outbox(self, now: float) -> None:
         patience_s = RESEND_S if self.peer_online else RESEND_TO_ABSENT_S
         earlier, self._sent_at = self._sent_at, {}
-        for sequence in self.mailbox.waiting(time.time(), _IN_FLIGHT):
+        # A peer that subscribed in the middle of a burst would get the later messages first.
+        for sequence in self.mailbox.waiting(time.time(), _IN_FLIGHT if self.peer_online else 1):
             due = sequence not in earlier or now - earlier[sequence] >= patience_s
             self._sent_at[sequence] = now if due else earlier[sequence]
             if due:

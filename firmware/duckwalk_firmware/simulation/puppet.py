@@ -64,6 +64,7 @@ class Puppet:
                 self._battery.set(int(argument))
             case "hold":
                 push(self.body.pins, HOLD_S + 0.3)
+                time.sleep(GAP_S)  # or the next press would be a bounce of this release
             case "walk" | "sit" as motion:
                 self._chip.motion = walking if motion == "walk" else sitting
             case "say":
