@@ -10,16 +10,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    import os
-    import sys
-
     from duckwalk_agent.laptop import this_laptop
     from duckwalk_agent.projects.repository import project_here
-    from duckwalk_agent.walks.setting_off import call_duck
+    from duckwalk_agent.walks.setting_off import set_off
 
     with this_laptop() as laptop:
-        if call_duck(laptop, project_here()):
-            print("The duck has your place, and is buzzing. Press its button and go.")
-            return
-    print("No duck is in reach, so talk it through here.", flush=True)
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "duckwalk", "talk"])
+        set_off(laptop, project_here())

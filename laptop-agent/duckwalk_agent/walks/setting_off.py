@@ -1,13 +1,19 @@
 """A walk that you ask for. The messages go into the outbox, and the running agent sends them."""
 
+import os
+import sqlite3
+import sys
 import time
 from pathlib import Path
 
+from msgspec import Struct
+from msgspec.structs import replace
+
 from duckwalk.link.mailbox import Mailbox
-from duckwalk.messages import Nudge
+from duckwalk.messages import Breadcrumb, Nudge
 from duckwalk_agent.breadcrumb import make_breadcrumb
 from duckwalk_agent.laptop import Laptop
-from duckwalk_agent.memory import recall
+from duckwalk_agent.memory import recall, remember
 from duckwalk_agent.nudging.desk import answer, current_moment, current_project
 from duckwalk_agent.nudging.explanation import AgentView
 from duckwalk_agent.nudging.policy import Event
@@ -17,6 +23,49 @@ from duckwalk_agent.signals.store import latest_projects, record
 
 _PATIENCE_S = 8
 _KNOWN_PROJECTS = 100
+_HANDOVER_S = 3600
+"""Time enough to find your shoes. A later walk is about something else."""
+
+
+class Handover(Struct, frozen=True):
+    """A conversation from the desk, which goes with every breadcrumb of its project until a walk comes home."""
+
+    t: float = 0
+    breadcrumb: Breadcrumb | None = None
+
+
+def with_handover(store: sqlite3.Connection, breadcrumb: Breadcrumb, now: float) -> Breadcrumb:
+    """The failure that was talked about goes too: it may have been piped in, and seen by nobody else."""
+    handover = recall(store, Handover)
+    desk = handover.breadcrumb
+    if desk is None or desk.repository != breadcrumb.repository or abs(now - handover.t) > _HANDOVER_S:
+        return breadcrumb
+    return replace(
+        breadcrumb,
+        error=desk.error or breadcrumb.error,
+        files=tuple(dict.fromkeys(desk.files + breadcrumb.files)),
+        functions=tuple(dict.fromkeys(desk.functions + breadcrumb.functions)),
+        identifiers=tuple(dict.fromkeys(desk.identifiers + breadcrumb.identifiers)),
+        earlier=desk.earlier,
+        seance=desk.seance,
+    )
+
+
+def end_handover(store: sqlite3.Connection) -> None:
+    remember(store, Handover())
+
+
+def set_off(laptop: Laptop, root: Path, from_the_desk: Breadcrumb | None = None) -> None:
+    """With no duck in reach, this process becomes `duckwalk talk`."""
+    if from_the_desk:
+        remember(laptop.store, Handover(time.time(), from_the_desk))
+    if call_duck(laptop, root):
+        print("The duck has your place, and is buzzing. Press its button and go.")
+        return
+    print("No duck is in reach, so talk it through here.", flush=True)
+    laptop.store.close()
+    os.chdir(root)
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "duckwalk", "talk"])
 
 
 def call_duck(laptop: Laptop, root: Path) -> bool:
@@ -30,7 +79,7 @@ def call_duck(laptop: Laptop, root: Path) -> bool:
     if not laptop.privacy.excludes(root):
         record(store, root, Activity(now))  # so that the press asks for this project too
     mailbox = Mailbox(store, "laptop")
-    posted = {mailbox.post(make_breadcrumb(store, root, now, laptop.privacy))}
+    posted = {mailbox.post(with_handover(store, make_breadcrumb(store, root, now, laptop.privacy), now))}
     deadline = time.time() + _PATIENCE_S
     posted.add(mailbox.post(Nudge("You asked for a walk.", round(current_moment(store, now).score, 2)), deadline))
     while time.time() < deadline:
