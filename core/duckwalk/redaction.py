@@ -104,3 +104,7 @@ def _is_code(name: str, sign: str, value: str) -> bool:
 def _hidden(match: re.Match[str], group: str) -> str:
     start, end = (position - match.start() for position in match.span(group))
     return match[0][:start] + REDACTED + match[0][end:]
+
+
+def redact_source(text: str) -> str:
+    return redact(text)

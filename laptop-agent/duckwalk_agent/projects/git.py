@@ -38,6 +38,6 @@ def git_line(folder: Path, *arguments: str) -> str:
     return os.fsdecode(git(folder, *arguments).removesuffix(b"\n"))
 
 
-def git_names(folder: Path, *arguments: str) -> list[str]:
+def git_names(folder: Path, *arguments: str, max_bytes: int = 1 << 20) -> list[str]:
     """The output of a command that was given `-z`."""
-    return [os.fsdecode(name) for name in git(folder, *arguments, max_bytes=1 << 20).split(b"\0")[:-1]]
+    return [os.fsdecode(name) for name in git(folder, *arguments, max_bytes=max_bytes).split(b"\0")[:-1]]

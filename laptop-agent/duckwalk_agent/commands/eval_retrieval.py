@@ -1,0 +1,3 @@
+"""The desk duck's eval_retrieval."""
+
+EXAMPLE = "duckwalk eval_retrieval"

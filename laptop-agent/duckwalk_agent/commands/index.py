@@ -1,0 +1,3 @@
+"""The desk duck's index."""
+
+EXAMPLE = "duckwalk index"

@@ -1,0 +1,3 @@
+"""The desk duck's verify."""
+
+EXAMPLE = "duckwalk verify"

@@ -1,0 +1,1 @@
+"""The duck at the desk, where it can read the repository and cannot change it."""

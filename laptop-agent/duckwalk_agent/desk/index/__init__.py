@@ -1,0 +1,8 @@
+"""The index of a repository's code: its files, redacted, with their symbols and TODOs, and a search over them."""
+
+from duckwalk_agent.desk.index.index import Excerpt, Index, Todo, open_index
+from duckwalk_agent.desk.index.listing import desk_root
+from duckwalk_agent.desk.index.ranking import Place
+from duckwalk_agent.desk.index.store import Refresh
+
+__all__ = ["Excerpt", "Index", "Place", "Refresh", "Todo", "desk_root", "open_index"]

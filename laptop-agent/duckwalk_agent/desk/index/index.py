@@ -1,0 +1,126 @@
+"""An open index, and what can be asked of it. All that it gives out was redacted before it was stored."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from duckwalk.errors import DuckWalkError
+from duckwalk.storage import migrate
+from duckwalk.text import printable
+from duckwalk_agent.desk.gate import FOLDER, Gate
+from duckwalk_agent.desk.index.frames import find_frames
+from duckwalk_agent.desk.index.ranking import Place, rank
+from duckwalk_agent.desk.index.reading import lines_of
+from duckwalk_agent.desk.index.store import MIGRATIONS, STORE, Progress, Refresh, digest_of, refresh
+from duckwalk_agent.desk.index.symbols import Symbol
+from duckwalk_agent.projects.privacy import Privacy
+
+_PARTS = {"index": MIGRATIONS}
+_PINNED_FILES = 4
+_SHOWN_CHARACTERS = 300
+"""Of one line."""
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    file: str
+    first_line: int
+    lines: tuple[str, ...]
+
+    @classmethod
+    def around(cls, file: str, text: str, line: int, count: int) -> "Excerpt":
+        lines = lines_of(text)
+        start = max(0, min(line - 1 - count // 2, len(lines) - count))
+        return cls(file, start + 1, tuple(printable(one[:_SHOWN_CHARACTERS]) for one in lines[start : start + count]))
+
+    @property
+    def last_line(self) -> int:
+        return self.first_line + len(self.lines) - 1
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.lines)
+
+
+@dataclass(frozen=True)
+class Todo:
+    file: str
+    line: int
+    text: str
+
+
+class Index:
+    def __init__(self, root: Path, store: sqlite3.Connection, privacy: Privacy) -> None:
+        self.root, self.store, self._privacy = root, store, privacy
+
+    def refresh(self, progress: Progress | None = None) -> Refresh:
+        """Reads only what has changed."""
+        return refresh(self.store, self.root, self._privacy, progress)
+
+    def search(self, question: str, traceback: str = "", limit: int = 8) -> list[Place]:
+        """One place for each file, the best first. Files that the traceback or the question names lead."""
+        lengths = self.files()
+        ranked = {place.file: place for place in rank(self.store, question, traceback, limit + _PINNED_FILES)}
+        pinned: dict[str, Place] = {}
+        for text, why in ((traceback, "in the traceback"), (question, "named in the question")):
+            for file, line in find_frames(text, self.root, lengths):
+                if not 0 < line <= lengths[file]:  # none, or from before the file was cut
+                    line = ranked[file].line if file in ranked else 1
+                if len(pinned) < _PINNED_FILES:
+                    pinned.setdefault(file, Place(file, line, self.symbol_at(file, line), why, 1.0, pinned=True))
+        return [*pinned.values(), *(place for file, place in ranked.items() if file not in pinned)][:limit]
+
+    def excerpt(self, file: str, line: int, lines: int) -> Excerpt | None:
+        """That many lines, with `line` in the middle. None unless the file is in the index."""
+        row = self.store.execute("SELECT text FROM texts JOIN files ON file = id WHERE path = ?", (file,)).fetchone()
+        return Excerpt.around(file, row[0], line, lines) if row else None
+
+    def files(self) -> dict[str, int]:
+        """Each file's path, and how many lines it has."""
+        return dict(self.store.execute("SELECT path, lines FROM files WHERE lines NOT NULL"))
+
+    def symbols(self, file: str) -> list[Symbol]:
+        query = "SELECT name, owner, kind, line, end_line FROM symbols JOIN files ON file = id WHERE path = ?"
+        return [Symbol(*row) for row in self.store.execute(f"{query} ORDER BY line", (file,))]
+
+    def symbol_at(self, file: str, line: int) -> str:
+        around = [one for one in self.symbols(file) if one.line <= line <= one.end_line]
+        return around[-1].full_name if around else ""
+
+    def todos(self, file: str | None = None) -> list[Todo]:
+        query = "SELECT path, line, text FROM todos JOIN files ON file = id WHERE ? IN ('', path) ORDER BY path, line"
+        return [Todo(path, line, printable(text)) for path, line, text in self.store.execute(query, (file or "",))]
+
+    def fingerprint(self) -> str:
+        """The same for as long as the indexed code is."""
+        rows = self.store.execute("SELECT path, digest FROM files WHERE lines NOT NULL ORDER BY path")
+        return digest_of(repr(rows.fetchall()).encode())
+
+
+@contextmanager
+def open_index(root: Path, privacy: Privacy, *, write: bool = True, afresh: bool = False) -> Iterator[Index]:
+    """Call `refresh` before asking anything. Without `write`, the index is a copy in memory and no file is touched."""
+    gate = Gate(root)
+    if privacy.excludes(gate.root):
+        raise DuckWalkError(f"{gate.root} is excluded, so the duck does not read it. See `agent.exclude` in the config.")
+    if write and afresh:
+        gate.remove_store(STORE)
+    with closing(gate.open_store(STORE, _PARTS, is_cache=True) if write else _copy(gate, afresh)) as store:
+        try:
+            yield Index(gate.root, store, privacy)
+        except sqlite3.DatabaseError as error:
+            if not error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+                raise
+            raise DuckWalkError(f"The index in {gate.root / FOLDER} is damaged. Run `duckwalk index`.") from None
+
+
+def _copy(gate: Gate, afresh: bool) -> sqlite3.Connection:
+    copy = sqlite3.connect(":memory:", isolation_level=None)
+    with suppress(DuckWalkError, sqlite3.DatabaseError):  # then it is built from nothing, which only takes longer
+        if not afresh and (kept := gate.read_store(STORE, is_cache=True)):
+            with closing(kept):
+                kept.backup(copy)
+    migrate(copy, _PARTS, gate.root / FOLDER / STORE)
+    return copy

@@ -1,0 +1,91 @@
+"""What a source file defines, by tree-sitter. A grammar is loaded when its first file is met."""
+
+import pkgutil
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from duckwalk.settings.toml_files import read_toml
+
+if TYPE_CHECKING:
+    from tree_sitter import Node, Parser
+
+_KINDS = ("function", "type", "value")
+_NAME_FIELDS = ("name", "declarator", "left", "property", "type")
+_FUNCTION_VALUES = ("arrow_function", "function_expression", "generator_function")
+_NESTING_LINES = 60
+"""A function is searched for inner functions only if it is longer than this."""
+_MAX_NAME = 120
+
+
+class Symbol(NamedTuple):
+    name: str
+    owner: str
+    """The definition that it is inside, if any."""
+    kind: str
+    line: int
+    end_line: int
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.owner}.{self.name}" if self.owner else self.name
+
+
+def language_of(file: str) -> str:
+    return _endings().get(file.rpartition(".")[2].lower(), "")
+
+
+def find_symbols(file: str, text: str) -> list[Symbol]:
+    """In the order of their first lines. None for a language that has no grammar here."""
+    if not (language := language_of(file)):
+        return []
+    parser, kinds = _parser(language)
+    symbols = []
+    waiting = [(parser.parse(text.encode()).root_node, "", False)]
+    while waiting:
+        node, owner, is_local = waiting.pop()
+        if (kind := kinds.get(node.type)) and (name := _name(node)):
+            if kind == "value" and (value := node.named_children[-1]).type in _FUNCTION_VALUES:
+                kind, node = "function", value
+            line, end_line = node.start_point[0] + 1, node.end_point[0] + 1
+            if not (kind == "value" and is_local):
+                symbols.append(Symbol(name, owner, kind, line, end_line))
+            if kind != "type" and end_line - line < _NESTING_LINES:
+                continue
+            owner, is_local = name, kind != "type"
+        elif is_local and node.start_point[0] == node.end_point[0]:
+            continue
+        waiting += [(child, owner, is_local) for child in reversed(node.named_children) if child.child_count]
+    return symbols
+
+
+def _name(node: "Node") -> str:
+    """C wraps a name in declarators, C++ in scopes, and JavaScript in the object that it is assigned to."""
+    if node.type.endswith("_specifier") and not node.child_by_field_name("body"):
+        return ""  # `struct point p;` defines no struct
+    while inner := next(filter(None, map(node.child_by_field_name, _NAME_FIELDS)), None):
+        node = inner
+    if node.type == "reference_declarator":
+        return _name(node.named_children[-1])
+    name = (node.text or b"").decode(errors="replace")
+    return name if len(name) <= _MAX_NAME and name.strip("#$~?!=").replace("-", "_").isidentifier() else ""
+
+
+@cache
+def _languages() -> dict[str, dict[str, list[str] | str]]:
+    table = read_toml(Path(__file__).with_name("languages.toml"))["languages"]
+    return {name: table.get(language.get("like"), {}) | language for name, language in table.items()}
+
+
+@cache
+def _endings() -> dict[str, str]:
+    return {ending: name for name, language in _languages().items() for ending in language["endings"]}
+
+
+@cache
+def _parser(name: str) -> tuple["Parser", dict[str, str]]:
+    from tree_sitter import Language, Parser
+
+    language = _languages()[name]
+    grammar = pkgutil.resolve_name(str(language["grammar"]))()
+    return Parser(Language(grammar)), {node: kind for kind in _KINDS for node in language.get(kind, ())}

@@ -1,0 +1,1 @@
+"""What shows that the duck has changed no source."""
