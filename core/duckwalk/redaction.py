@@ -4,13 +4,16 @@ Our own patterns go first, since they know commands, URLs and speech. Then come 
 """
 
 import re
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from duckwalk.known_secrets import known_secrets
 from duckwalk.settings.toml_files import read_toml
 
 REDACTED = "[redacted]"
+
 
 _QUOTED = r"""(?P<quote>\\?["'`])(?P<quoted>(?:\\.|[^\n\\]){1,4096}?)(?P=quote)"""
 _NOT_A_SECRET = re.compile(
@@ -24,35 +27,47 @@ _PLAIN_WORD = re.compile(r"[A-Za-z_]{1,19}\W*")
 _HARMLESS = re.compile(r"(?i)(?:by|com|sur|tres)pass$|^(?-i:(?:OLD)?PWD)$|(?:primary|foreign|sort|cache|public)_key$")
 
 
+class Rule(NamedTuple):
+    name: str
+    pattern: re.Pattern[str]
+    hide: Callable[[re.Match[str]], str]
+    has_secret_name: bool
+
+
 def redact(text: str) -> str:
-    shapes, assignment, flag = _patterns()
-    for shape in shapes:
-        text = shape.sub(_hide_shape, text)
-    text = flag.sub(_hide_value, assignment.sub(_hide_value, text))
+    for rule in rules():
+        text = rule.pattern.sub(rule.hide, text)
+    return hide_spans(text, known_secrets(text))
+
+
+def hide_spans(text: str, spans: Iterable[tuple[int, int]]) -> str:
     pieces, reached = [], 0
-    for start, end in sorted(known_secrets(text)):
+    for start, end in sorted(spans):
         pieces += [text[reached:start], REDACTED] if start >= reached else []
         reached = max(reached, end)
     return "".join([*pieces, text[reached:]])
 
 
 @cache
-def _patterns() -> tuple[list[re.Pattern[str]], re.Pattern[str], re.Pattern[str]]:
+def rules() -> list[Rule]:
+    """Our own, in the order of trying."""
     table = read_toml(Path(__file__).with_name("secret_patterns.toml"))
-    name = rf"(?P<name>[\w.-]{{0,60}}?{table['names']['secret']})"
+    secret = table["names"]["secret"]
+    name = rf"(?P<name>[\w.-]{{0,60}}?{secret})"
     sign = r"""\\?["']?(?:\[\d*)?\]?(?:: ?&?\w{1,12}(?= =))?"""  # the name's closing quote, or its type
     sign += r"""(?P<sign>[ \t]{0,40}(?::=|=>|===?|=|:(?!:))[ \t]{0,40}|(?<=["']), ?(?=["']))"""
-    return (
-        [re.compile(pattern) for pattern in table["shapes"].values()]
-        + [
-            re.compile(form.replace("NAME", table["names"]["secret"]), re.IGNORECASE)
-            for form in table["named"].values()
-        ],
-        re.compile(rf"""(?i)(?<![\w.-]){name}{sign}(?:[bfr]?{_QUOTED}|["']?(?P<bare>[^\s"'`]+))"""),
-        re.compile(
-            rf"(?i)(?<![\w.-])(?:--|ENV |set (?:\S{{1,60}} )??){name}(?P<sign> )(?:{_QUOTED}|(?P<bare>[^\s=-]\S*))"
+    valued = {
+        "assignment": rf"""(?i)(?<![\w.-]){name}{sign}(?:[bfr]?{_QUOTED}|["']?(?P<bare>[^\s"'`]+))""",
+        "flag": rf"(?i)(?<![\w.-])(?:--|ENV |set (?:\S{{1,60}} )??){name}(?P<sign> )(?:{_QUOTED}|(?P<bare>[^\s=-]\S*))",
+    }
+    return [
+        *(Rule(key, re.compile(shape), _hide_shape, False) for key, shape in table["shapes"].items()),
+        *(
+            Rule(key, re.compile(form.replace("NAME", secret), re.IGNORECASE), _hide_shape, "NAME" in form)
+            for key, form in table["named"].items()
         ),
-    )
+        *(Rule(key, re.compile(form), _hide_value, True) for key, form in valued.items()),
+    ]
 
 
 def _hide_shape(match: re.Match[str]) -> str:
@@ -104,7 +119,3 @@ def _is_code(name: str, sign: str, value: str) -> bool:
 def _hidden(match: re.Match[str], group: str) -> str:
     start, end = (position - match.start() for position in match.span(group))
     return match[0][:start] + REDACTED + match[0][end:]
-
-
-def redact_source(text: str) -> str:
-    return redact(text)

@@ -10,15 +10,18 @@ from duckwalk.errors import DuckWalkError
 from duckwalk.storage import migrate
 from duckwalk.text import printable
 from duckwalk_agent.desk.gate import FOLDER, Gate
-from duckwalk_agent.desk.index.frames import find_frames
-from duckwalk_agent.desk.index.ranking import Place, rank
-from duckwalk_agent.desk.index.reading import lines_of
-from duckwalk_agent.desk.index.store import MIGRATIONS, STORE, Progress, Refresh, digest_of, refresh
-from duckwalk_agent.desk.index.symbols import Symbol
+from duckwalk_agent.desk.index.search.frames import find_frames
+from duckwalk_agent.desk.index.search.ranking import Match, Place, rank
+from duckwalk_agent.desk.index.search.terms import read_question
+from duckwalk_agent.desk.index.source.reading import lines_of
+from duckwalk_agent.desk.index.source.symbols import Symbol
+from duckwalk_agent.desk.index.store import MIGRATIONS, STORE, Progress, Refresh, digest_of, refresh, text_of
 from duckwalk_agent.projects.privacy import Privacy
 
 _PARTS = {"index": MIGRATIONS}
 _PINNED_FILES = 4
+_CALLING_LINES = 7
+"""Around the failing line. What they call is likely to be where the fault is."""
 _SHOWN_CHARACTERS = 300
 """Of one line."""
 
@@ -62,20 +65,28 @@ class Index:
     def search(self, question: str, traceback: str = "", limit: int = 8) -> list[Place]:
         """One place for each file, the best first. Files that the traceback or the question names lead."""
         lengths = self.files()
-        ranked = {place.file: place for place in rank(self.store, question, traceback, limit + _PINNED_FILES)}
-        pinned: dict[str, Place] = {}
+        named: dict[str, tuple[int, str]] = {}
         for text, why in ((traceback, "in the traceback"), (question, "named in the question")):
             for file, line in find_frames(text, self.root, lengths):
-                if not 0 < line <= lengths[file]:  # none, or from before the file was cut
-                    line = ranked[file].line if file in ranked else 1
-                if len(pinned) < _PINNED_FILES:
-                    pinned.setdefault(file, Place(file, line, self.symbol_at(file, line), why, 1.0, pinned=True))
-        return [*pinned.values(), *(place for file, place in ranked.items() if file not in pinned)][:limit]
+                if len(named) < _PINNED_FILES:
+                    named.setdefault(file, (line if line <= lengths[file] else 0, why))  # it may have been cut since
+        failing = (self.excerpt(file, line, _CALLING_LINES) for file, (line, _) in named.items() if line)
+        wanted = read_question(question, traceback, next((excerpt.text for excerpt in failing if excerpt), ""))
+        ranked = {match.file: match for match in rank(self.store, wanted, question, limit + _PINNED_FILES)}
+        pinned = [
+            Match(file, line or (ranked[file].line if file in ranked else 1), why, 1.0)
+            for file, (line, why) in named.items()
+        ]
+        matches = [*pinned, *(match for file, match in ranked.items() if file not in named)][:limit]
+        return [
+            Place(file, line, self.symbol_at(file, line), why, score, file in named)
+            for file, line, why, score in matches
+        ]
 
     def excerpt(self, file: str, line: int, lines: int) -> Excerpt | None:
         """That many lines, with `line` in the middle. None unless the file is in the index."""
-        row = self.store.execute("SELECT text FROM texts JOIN files ON file = id WHERE path = ?", (file,)).fetchone()
-        return Excerpt.around(file, row[0], line, lines) if row else None
+        text = text_of(self.store, file)
+        return None if text is None else Excerpt.around(file, text, line, lines)
 
     def files(self) -> dict[str, int]:
         """Each file's path, and how many lines it has."""
@@ -84,6 +95,9 @@ class Index:
     def symbols(self, file: str) -> list[Symbol]:
         query = "SELECT name, owner, kind, line, end_line FROM symbols JOIN files ON file = id WHERE path = ?"
         return [Symbol(*row) for row in self.store.execute(f"{query} ORDER BY line", (file,))]
+
+    def symbol_count(self) -> int:
+        return int(self.store.execute("SELECT count(*) FROM symbols").fetchone()[0])
 
     def symbol_at(self, file: str, line: int) -> str:
         around = [one for one in self.symbols(file) if one.line <= line <= one.end_line]
@@ -104,7 +118,9 @@ def open_index(root: Path, privacy: Privacy, *, write: bool = True, afresh: bool
     """Call `refresh` before asking anything. Without `write`, the index is a copy in memory and no file is touched."""
     gate = Gate(root)
     if privacy.excludes(gate.root):
-        raise DuckWalkError(f"{gate.root} is excluded, so the duck does not read it. See `agent.exclude` in the config.")
+        raise DuckWalkError(
+            f"{gate.root} is excluded, so the duck does not read it. See `agent.exclude` in the config."
+        )
     if write and afresh:
         gate.remove_store(STORE)
     with closing(gate.open_store(STORE, _PARTS, is_cache=True) if write else _copy(gate, afresh)) as store:

@@ -51,7 +51,9 @@ def list_files(root: Path, privacy: Privacy) -> dict[str, os.stat_result]:
     files = {}
     for count, name in enumerate(known_to_git or _walk(root, privacy)):
         if count == MAX_FILES:
-            raise DuckWalkError(f"{root} has over {MAX_FILES:,} files. Ignore or exclude some, or choose another folder.")
+            raise DuckWalkError(
+                f"{root} has over {MAX_FILES:,} files. Ignore or exclude some, or choose another folder."
+            )
         # A name that cannot be printed could not be shown as a place to look.
         is_wanted = name.isprintable() and name not in (TASKS, HISTORY) and privacy.may_read(root, name)
         if is_wanted and is_own(name.rpartition("/")[0]):

@@ -4,16 +4,17 @@ import hashlib
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from duckwalk.storage import Migrations, transaction
 from duckwalk_agent.desk.index.listing import list_files
-from duckwalk_agent.desk.index.reading import Passage, lines_of, read_source
+from duckwalk_agent.desk.index.source.reading import Passage, Source, lines_of, read_sources
+from duckwalk_agent.desk.index.source.redacting import load_rules
 from duckwalk_agent.desk.index.words import spaced, symbol_key
 from duckwalk_agent.projects.privacy import Privacy
-from duckwalk_agent.projects.repository import read_text
+from duckwalk_agent.projects.repository import MAX_FILE_BYTES, read_text
 
 STORE = "index.db"
 # The two full-text tables keep no text. To drop a row they must be told its words again, so any change to
@@ -33,7 +34,7 @@ MIGRATIONS: Migrations = [
 ]
 PASSAGE_BITS = 20
 """A passage's id is its file's id and then its first line, in this many bits."""
-_BATCH_FILES = 200
+_BATCH_BYTES = 2_000_000
 """For each transaction, so that an interrupted run keeps its work and a reader gets a turn."""
 _TICK_NS, _COARSE_TICK_NS = 20_000_000, 2_000_000_000
 """A file saved again within one tick of its file system's clock keeps its dates."""
@@ -51,19 +52,30 @@ class Refresh:
     indexed: int
     removed: int
     seconds: float
+    loading_seconds: float
+    """Before that, for loading the libraries that redact. It does not grow with the project."""
 
 
 def refresh(store: sqlite3.Connection, root: Path, privacy: Privacy, progress: Progress | None) -> Refresh:
     began = time.perf_counter()
     stale, gone = differences(store, root, privacy)
-    work, indexed = [*dict.fromkeys(gone).items(), *stale.items()], 0
-    for start in range(0, len(work), _BATCH_FILES):
+    listed = time.perf_counter()
+    if stale:
+        load_rules()
+    loading_s, done, indexed = time.perf_counter() - listed, 0, 0
+    if gone:
         with transaction(store):
-            indexed += sum(_update(store, root, name, details) for name, details in work[start : start + _BATCH_FILES])
+            for name in gone:
+                _drop(store, name)
+    for batch in _batches(stale):
+        with transaction(store):
+            indexed += _update(store, root, batch)
+        done += len(batch)
         if progress:
-            progress(min(start + _BATCH_FILES, len(work)), len(work))
+            progress(done, len(stale))
     files, skipped = store.execute("SELECT count(lines), count(*) - count(lines) FROM files").fetchone()
-    return Refresh(files, skipped, indexed, len(gone), time.perf_counter() - began)
+    seconds = time.perf_counter() - began - loading_s
+    return Refresh(files, skipped, indexed, len(gone), round(seconds, 4), round(loading_s, 4))
 
 
 def differences(store: sqlite3.Connection, root: Path, privacy: Privacy) -> tuple[dict[str, os.stat_result], list[str]]:
@@ -72,6 +84,11 @@ def differences(store: sqlite3.Connection, root: Path, privacy: Privacy) -> tupl
     files = list_files(root, privacy)
     stale = {name: details for name, details in files.items() if stamps.get(name) != _stamp(details)}
     return stale, [name for name in stamps if name not in files]
+
+
+def text_of(store: sqlite3.Connection, file: str) -> str | None:
+    row = store.execute("SELECT text FROM texts JOIN files ON file = id WHERE path = ?", (file,)).fetchone()
+    return row[0] if row else None
 
 
 def digest_of(content: bytes | None) -> str:
@@ -87,39 +104,56 @@ def _is_settled(details: os.stat_result) -> bool:
     return abs(time.time_ns() - details.st_ctime_ns) > tick_ns
 
 
-def _update(store: sqlite3.Connection, root: Path, name: str, details: os.stat_result | None) -> bool:
-    """Whether it was indexed anew. Without details, it has gone."""
-    known = store.execute("SELECT id, digest FROM files WHERE path = ?", (name,)).fetchone()
-    stamp = _stamp(details) if details and _is_settled(details) else ""
-    content = read_text(root / name) if details else None
-    digest = digest_of(content)
-    if known and details and known[1] == digest:
-        store.execute("UPDATE files SET stamp = ? WHERE id = ?", (stamp, known[0]))
-        return False
-    if known:
-        _drop(store, known[0], name)
-    if not details:
-        return False
-    source = None if content is None else read_source(name, content)
-    row = (name, stamp, digest, len(lines_of(source.text)) if source else None)
-    file = store.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?)", row).lastrowid or 0
-    if source:
-        store.execute("INSERT INTO texts VALUES (?, ?)", (file, source.text))
-        symbols = ((file, symbol_key(symbol.name), *symbol) for symbol in source.symbols)
-        store.executemany("INSERT INTO symbols VALUES (?, ?, ?, ?, ?, ?, ?)", symbols)
-        passages = ((file << PASSAGE_BITS | passage.line, *passage) for passage in source.passages)
-        store.executemany("INSERT INTO passages VALUES (?, ?, ?, ?)", passages)
-        store.executemany("INSERT INTO todos VALUES (?, ?, ?)", ((file, *todo) for todo in source.todos))
-        _index_words(store, None, file, name, source.text, (symbol.name for symbol in source.symbols), source.passages)
-    return source is not None
+def _batches(files: Mapping[str, os.stat_result]) -> Iterator[dict[str, os.stat_result]]:
+    batch, size = {}, 0
+    for name, details in files.items():
+        batch[name] = details
+        if (size := size + details.st_size * (details.st_size <= MAX_FILE_BYTES)) >= _BATCH_BYTES:
+            yield batch
+            batch, size = {}, 0
+    if batch:
+        yield batch
 
 
-def _drop(store: sqlite3.Connection, file: int, name: str) -> None:
+def _update(store: sqlite3.Connection, root: Path, files: Mapping[str, os.stat_result]) -> int:
+    """How many of them were indexed anew. One that was only touched is not."""
+    contents, marks, indexed = {}, {}, 0
+    for name, details in files.items():
+        stamp = _stamp(details) if _is_settled(details) else ""
+        digest = digest_of(content := read_text(root / name))
+        if not store.execute(
+            "UPDATE files SET stamp = ? WHERE path = ? AND digest = ?", (stamp, name, digest)
+        ).rowcount:
+            _drop(store, name)
+            contents[name], marks[name] = content, (stamp, digest)
+    for source, name in zip(read_sources(contents), contents, strict=True):
+        row = (name, *marks[name], source and source.lines)
+        file = store.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
+        if source and file:
+            _add(store, file, name, source)
+            indexed += 1
+    return indexed
+
+
+def _add(store: sqlite3.Connection, file: int, name: str, source: Source) -> None:
+    store.execute("INSERT INTO texts VALUES (?, ?)", (file, source.text))
+    symbols = [(file, symbol_key(symbol.name), *symbol) for symbol in source.symbols]
+    store.executemany("INSERT INTO symbols VALUES (?, ?, ?, ?, ?, ?, ?)", symbols)
+    passages = [(file << PASSAGE_BITS | passage.line, *passage) for passage in source.passages]
+    store.executemany("INSERT INTO passages VALUES (?, ?, ?, ?)", passages)
+    store.executemany("INSERT INTO todos VALUES (?, ?, ?)", [(file, *todo) for todo in source.todos])
+    _index_words(store, None, file, name, source.text, (symbol.name for symbol in source.symbols), source.passages)
+
+
+def _drop(store: sqlite3.Connection, name: str) -> None:
+    if not (known := store.execute("SELECT id FROM files WHERE path = ?", (name,)).fetchone()):
+        return
+    (file,) = known
     span = (file << PASSAGE_BITS, (file + 1 << PASSAGE_BITS) - 1)
-    if kept := store.execute("SELECT text FROM texts WHERE file = ?", (file,)).fetchone():
+    if (text := text_of(store, name)) is not None:
         names = [name for (name,) in store.execute("SELECT name FROM symbols WHERE file = ? ORDER BY rowid", (file,))]
         rows = store.execute("SELECT line, end_line, symbol FROM passages WHERE id BETWEEN ? AND ?", span)
-        _index_words(store, "delete", file, name, kept[0], names, [Passage(*row) for row in rows])
+        _index_words(store, "delete", file, name, text, names, [Passage(*row) for row in rows])
     store.execute("DELETE FROM passages WHERE id BETWEEN ? AND ?", span)
     for table in ("texts", "symbols", "todos"):
         store.execute(f"DELETE FROM {table} WHERE file = ?", (file,))
@@ -141,10 +175,11 @@ def _index_words(
         "INSERT INTO file_words (file_words, rowid, path, symbols, body) VALUES (?, ?, ?, ?, ?)",
         (command, file, spaced(name), spaced(" ".join(symbols)), body),
     )
+    titles = spaced("\n".join(passage.symbol for passage in passages)).split("\n")
     store.executemany(
         "INSERT INTO passage_words (passage_words, rowid, symbol, body) VALUES (?, ?, ?, ?)",
         (
-            (command, file << PASSAGE_BITS | line, spaced(symbol), "\n".join(lines[line - 1 : end_line]))
-            for line, end_line, symbol in passages
+            (command, file << PASSAGE_BITS | line, title, "\n".join(lines[line - 1 : end_line]))
+            for (line, end_line, _), title in zip(passages, titles, strict=False)
         ),
     )

@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from duckwalk.settings.toml_files import read_toml
 
 if TYPE_CHECKING:
-    from tree_sitter import Node, Parser
+    from tree_sitter import Language, Node, Tree
 
 _KINDS = ("function", "type", "value")
 _NAME_FIELDS = ("name", "declarator", "left", "property", "type")
 _FUNCTION_VALUES = ("arrow_function", "function_expression", "generator_function")
+_BARREN = frozenset(["string", "decorator", "parameters", "import_statement", "import_from_statement", "dictionary"])
+"""Nothing inside these defines anything."""
 _NESTING_LINES = 60
 """A function is searched for inner functions only if it is longer than this."""
 _MAX_NAME = 120
@@ -31,17 +33,19 @@ class Symbol(NamedTuple):
         return f"{self.owner}.{self.name}" if self.owner else self.name
 
 
-def language_of(file: str) -> str:
-    return _endings().get(file.rpartition(".")[2].lower(), "")
+def parse(file: str, text: str) -> "Tree | None":
+    """None for a language that has no grammar here. Other threads run meanwhile."""
+    if not (language := _language_of(file)):
+        return None
+    from tree_sitter import Parser
+
+    return Parser(_grammar(language)).parse(text.encode())
 
 
-def find_symbols(file: str, text: str) -> list[Symbol]:
-    """In the order of their first lines. None for a language that has no grammar here."""
-    if not (language := language_of(file)):
-        return []
-    parser, kinds = _parser(language)
-    symbols = []
-    waiting = [(parser.parse(text.encode()).root_node, "", False)]
+def find_symbols(file: str, tree: "Tree") -> list[Symbol]:
+    """In the order of their first lines."""
+    kinds, symbols = _kinds(_language_of(file)), []
+    waiting = [(tree.root_node, "", False)]
     while waiting:
         node, owner, is_local = waiting.pop()
         if (kind := kinds.get(node.type)) and (name := _name(node)):
@@ -55,7 +59,8 @@ def find_symbols(file: str, text: str) -> list[Symbol]:
             owner, is_local = name, kind != "type"
         elif is_local and node.start_point[0] == node.end_point[0]:
             continue
-        waiting += [(child, owner, is_local) for child in reversed(node.named_children) if child.child_count]
+        inner = [child for child in node.named_children if child.child_count and child.type not in _BARREN]
+        waiting += [(child, owner, is_local) for child in reversed(inner)]
     return symbols
 
 
@@ -63,7 +68,7 @@ def _name(node: "Node") -> str:
     """C wraps a name in declarators, C++ in scopes, and JavaScript in the object that it is assigned to."""
     if node.type.endswith("_specifier") and not node.child_by_field_name("body"):
         return ""  # `struct point p;` defines no struct
-    while inner := next(filter(None, map(node.child_by_field_name, _NAME_FIELDS)), None):
+    while node.child_count and (inner := next(filter(None, map(node.child_by_field_name, _NAME_FIELDS)), None)):
         node = inner
     if node.type == "reference_declarator":
         return _name(node.named_children[-1])
@@ -82,10 +87,17 @@ def _endings() -> dict[str, str]:
     return {ending: name for name, language in _languages().items() for ending in language["endings"]}
 
 
-@cache
-def _parser(name: str) -> tuple["Parser", dict[str, str]]:
-    from tree_sitter import Language, Parser
+def _language_of(file: str) -> str:
+    return _endings().get(file.rpartition(".")[2].lower(), "") if "." in file else ""
 
-    language = _languages()[name]
-    grammar = pkgutil.resolve_name(str(language["grammar"]))()
-    return Parser(Language(grammar)), {node: kind for kind in _KINDS for node in language.get(kind, ())}
+
+@cache
+def _grammar(language: str) -> "Language":
+    from tree_sitter import Language
+
+    return Language(pkgutil.resolve_name(str(_languages()[language]["grammar"]))())
+
+
+@cache
+def _kinds(language: str) -> dict[str, str]:
+    return {node: kind for kind in _KINDS for node in _languages()[language].get(kind, ())}

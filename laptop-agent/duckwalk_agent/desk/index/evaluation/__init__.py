@@ -1,0 +1,1 @@
+"""How often the search finds the file that answers a question."""
