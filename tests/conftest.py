@@ -8,6 +8,8 @@ from duckwalk_mind.mind import Mind
 from duckwalk_models.engines.loading import Engines
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ.setdefault("DUCKWALK_THREADS", "1")
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )

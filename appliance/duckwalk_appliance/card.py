@@ -6,10 +6,10 @@ It is copied back whenever the card takes it again. Nothing is deleted to make r
 
 import sqlite3
 from collections.abc import Callable, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
-from duckwalk.storage import Migrations, Unwritable, migrate, open_store
+from duckwalk.storage import Migrations, Unwritable, migrate, open_store, wipe_deleted
 
 WRITE_FAILURES = (Unwritable, sqlite3.OperationalError)
 _RETRY_S = 5
@@ -21,7 +21,7 @@ class Card:
     def __init__(self, path: Path, parts: Mapping[str, Migrations]) -> None:
         self.is_failing = False
         self._path = path
-        self._is_a_copy = self._was_opened = False
+        self._is_a_copy = self._was_opened = self._owes_wipe = False
         self._retry_at_s = 0.0
         self._saved_changes = 0
         try:
@@ -43,9 +43,17 @@ class Card:
         content = bytearray(self.store.serialize())
         content[_JOURNAL_MODE] = b"\1\1"
         self.store.deserialize(content)
+        self.store.execute("PRAGMA secure_delete=ON")
         self.is_failing, self._is_a_copy = True, self._was_opened
 
+    def wipe_soon(self) -> None:
+        """Has the next tick wipe what has been deleted, since that cannot be done inside a transaction."""
+        self._owes_wipe = True
+
     def tick(self, now_s: float) -> None:
+        if self._owes_wipe:
+            with suppress(*WRITE_FAILURES):  # the next write will meet it too, and fall back
+                self._owes_wipe = not wipe_deleted(self.store)
         if self._is_a_copy and self.store.total_changes != self._saved_changes and now_s >= self._retry_at_s:
             try:
                 with closing(open_store(self._path, {})) as disk:

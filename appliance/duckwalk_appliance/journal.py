@@ -9,17 +9,23 @@ from typing import Literal
 import msgspec
 from msgspec.structs import replace
 
+from duckwalk.clock import this_instant
 from duckwalk.link.mailbox import Mailbox
 from duckwalk.messages import Breadcrumb, Brief, Turn, Walk
 from duckwalk.storage import Migrations, transaction
 from duckwalk_appliance.card import Card
+from duckwalk_appliance.timeline import Timeline
 
 MIGRATIONS: Migrations = [
     [
         "CREATE TABLE breadcrumb (id INTEGER PRIMARY KEY CHECK (id = 1), body BLOB NOT NULL)",
         "CREATE TABLE walk (id TEXT PRIMARY KEY, stage TEXT NOT NULL, breadcrumb BLOB, elapsed_s REAL NOT NULL)",
         "CREATE TABLE turns (number INTEGER PRIMARY KEY, body BLOB NOT NULL)",
-    ]
+    ],
+    [
+        "ALTER TABLE breadcrumb ADD laptop TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE walk ADD laptop TEXT NOT NULL DEFAULT ''",
+    ],
 ]
 
 Stage = Literal["waiting", "talking", "closing"]
@@ -32,6 +38,8 @@ class OpenWalk:
     breadcrumb: Breadcrumb | None
     elapsed_s: float
     turns: list[Turn]
+    laptop: str = ""
+    """Whose breadcrumb it began with. The walk goes home to no other."""
 
     @property
     def last_question(self) -> str:
@@ -43,18 +51,17 @@ class OpenWalk:
 
 
 class Journal:
-    def __init__(self, card: Card, mailbox: Mailbox) -> None:
-        self.card = card
-        self._mailbox = mailbox
+    def __init__(self, card: Card, mailbox: Mailbox, timeline: Timeline) -> None:
+        self.card, self.mailbox, self._timeline = card, mailbox, timeline
         self._store = mailbox.store
         self._walk: OpenWalk | None = None
-        (kept,) = self._store.execute("SELECT body FROM breadcrumb").fetchone() or (None,)
-        self._next_breadcrumb = _breadcrumb(kept)
-        if row := self._store.execute("SELECT id, stage, breadcrumb, elapsed_s FROM walk").fetchone():
-            turns = self._store.execute("SELECT body FROM turns ORDER BY number")
-            self._walk = OpenWalk(
-                row[0], row[1], _breadcrumb(row[2]), row[3], [msgspec.json.decode(body, type=Turn) for (body,) in turns]
-            )
+        kept, laptop = self._store.execute("SELECT body, laptop FROM breadcrumb").fetchone() or (None, "")
+        self._next_breadcrumb, self._next_laptop = _breadcrumb(kept), str(laptop)
+        if row := self._store.execute("SELECT id, stage, breadcrumb, elapsed_s, laptop FROM walk").fetchone():
+            bodies = self._store.execute("SELECT body FROM turns ORDER BY number")
+            turns = [msgspec.json.decode(body, type=Turn) for (body,) in bodies]
+            self._walk = OpenWalk(row[0], row[1], _breadcrumb(row[2]), row[3], turns, row[4])
+        card.wipe_soon()  # the power may have gone between a delivery and its wipe
 
     @property
     def is_open(self) -> bool:
@@ -71,25 +78,44 @@ class Journal:
         return self._walk.breadcrumb if self._walk else self._next_breadcrumb
 
     @property
+    def laptop(self) -> str:
+        """The name in the keys of the laptop that sent `breadcrumb`."""
+        return self._walk.laptop if self._walk else self._next_laptop
+
+    @property
     def unanswered(self) -> Turn | None:
         return self._walk.unanswered if self._walk else None
 
     @property
     def undelivered(self) -> int:
-        """Walks are all that a duck keeps in its outbox."""
-        return len(self._mailbox.waiting(0))
+        return self.mailbox.count(Walk)
 
-    def keep_breadcrumb(self, breadcrumb: Breadcrumb) -> None:
+    def keep_breadcrumb(self, breadcrumb: Breadcrumb, laptop: str = "") -> None:
         """For the next walk, and for this one if nothing has been said on it yet."""
         with transaction(self._store):
-            self._store.execute("INSERT OR REPLACE INTO breadcrumb VALUES (1, ?)", (msgspec.json.encode(breadcrumb),))
+            row = (msgspec.json.encode(breadcrumb), laptop)
+            self._store.execute("INSERT OR REPLACE INTO breadcrumb VALUES (1, ?, ?)", row)
             if self._walk and not any(turn.heard for turn in self._walk.turns):
-                self._walk.breadcrumb = breadcrumb
+                self._walk.breadcrumb, self._walk.laptop = breadcrumb, laptop
                 self._save_walk()
-        self._next_breadcrumb = breadcrumb
+        self._next_breadcrumb, self._next_laptop = breadcrumb, laptop
+
+    def erase_delivered(self, walk: Walk) -> None:
+        """Its breadcrumb too, unless a newer one has come. So a lost duck tells little."""
+        if walk.breadcrumb == self._next_breadcrumb:
+            self._drop_breadcrumb()
+        self.card.wipe_soon()
+
+    def forget(self, laptop: str, walk_id: str = "") -> None:
+        """One walk, or the laptop's breadcrumb. Only the laptop knows which other walks are to go, and drops those."""
+        if walk_id:
+            self._commit(partial(self.mailbox.withdraw, Walk, laptop, walk_id))
+        elif laptop == self._next_laptop:
+            self._drop_breadcrumb()
+        self.card.wipe_soon()
 
     def begin(self) -> None:
-        self._walk = OpenWalk(secrets.token_hex(6), "waiting", self._next_breadcrumb, 0, [])
+        self._walk = OpenWalk(secrets.token_hex(6), "waiting", self._next_breadcrumb, 0, [], self._next_laptop)
         self._commit(self._save_walk)
 
     def reach(self, stage: Stage, elapsed_s: float) -> None:
@@ -128,14 +154,21 @@ class Journal:
 
     def file(self, draft: Brief) -> Walk:
         """Moves the walk to the outbox in one step: at any instant it is in exactly one of the two."""
-        walk = Walk(self.walk.id, self.walk.breadcrumb, tuple(self.walk.turns), draft, round(self.walk.elapsed_s, 1))
-        self._commit(partial(self._mailbox.post, walk), self._delete_walk)
+        taken, ended = self.walk, this_instant()
+        spans = self._timeline.spans(ended.uptime_s)
+        walk = Walk(taken.id, taken.breadcrumb, tuple(taken.turns), draft, round(taken.elapsed_s, 1), ended, spans)
+        self._commit(partial(self.mailbox.post, walk, recipient=taken.laptop), self._delete_walk)
         self._walk = None
         return walk
 
     def abandon(self) -> None:
         self._commit(self._delete_walk)
         self._walk = None
+        self.card.wipe_soon()
+
+    def _drop_breadcrumb(self) -> None:
+        self._commit(partial(self._store.execute, "DELETE FROM breadcrumb"))
+        self._next_breadcrumb, self._next_laptop = None, ""
 
     def _commit(self, *writes: Callable[[], object]) -> None:
         def all_of_them() -> None:
@@ -150,8 +183,9 @@ class Journal:
         self._store.execute("DELETE FROM walk")
 
     def _save_walk(self) -> None:
-        row = (self.walk.id, self.walk.stage, msgspec.json.encode(self.walk.breadcrumb), self.walk.elapsed_s)
-        self._store.execute("INSERT OR REPLACE INTO walk VALUES (?, ?, ?, ?)", row)
+        walk = self.walk
+        row = (walk.id, walk.stage, msgspec.json.encode(walk.breadcrumb), walk.elapsed_s, walk.laptop)
+        self._store.execute("INSERT OR REPLACE INTO walk VALUES (?, ?, ?, ?, ?)", row)
 
 
 def _breadcrumb(body: bytes | None) -> Breadcrumb | None:

@@ -5,6 +5,8 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from duckwalk.pairing.errands import Errand
+
 Source = Literal["model", "retry", "prepared"]
 
 
@@ -26,6 +28,12 @@ class Breadcrumb(Struct, frozen=True, tag="breadcrumb"):
     file: str = ""
     line: int = 0
     """Where you left off."""
+    code: str = ""
+    """The code around the failure."""
+    earlier: tuple["Turn", ...] = ()
+    """A conversation that began at the desk, and goes on outside."""
+    seance: str = ""
+    """The dead language whose voice the duck has taken."""
 
 
 class Nudge(Struct, frozen=True, tag="nudge"):
@@ -82,12 +90,43 @@ class Later(Struct, frozen=True, tag="later"):
     """A double press, in answer to a nudge."""
 
 
+class Instant(Struct, frozen=True):
+    """A moment on a duck, which does not know the date."""
+
+    boot: str
+    uptime_s: float
+
+
+class Hello(Struct, frozen=True, tag="hello"):
+    """The duck's first word on meeting its laptop, which can then date the instants of that boot."""
+
+    now: Instant
+    release: str
+
+
+class Forget(Struct, frozen=True, tag="forget"):
+    id: str = ""
+    """The walk to erase. With none, all that the duck has from this laptop."""
+
+
+class Span(Struct, frozen=True):
+    """A stage of a walk, for tracing. It holds names of ours and numbers, never content."""
+
+    stage: str
+    before_end_s: float
+    """When it began, counted back from the end of the walk."""
+    took_s: float
+    facts: dict[str, str | int | float] = {}
+
+
 class Walk(Struct, frozen=True, tag="walk"):
     id: str
     breadcrumb: Breadcrumb | None
     turns: tuple[Turn, ...]
     draft: Brief
     duration_s: float
+    ended: Instant | None = None
+    spans: tuple[Span, ...] = ()
 
 
 class Ack(Struct, frozen=True, tag="ack"):
@@ -97,7 +136,7 @@ class Ack(Struct, frozen=True, tag="ack"):
     sequence: int
 
 
-Message = Breadcrumb | Nudge | WalkStarted | Later | Walk | Ack
+Message = Breadcrumb | Nudge | WalkStarted | Later | Walk | Hello | Forget | Errand | Ack
 
 
 class Score(Struct, frozen=True):

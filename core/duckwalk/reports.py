@@ -22,6 +22,17 @@ class Report(Struct, frozen=True):
 Reporter = Callable[[Report], None]
 
 
+class Broadcast:
+    """A reporter that passes each report to several."""
+
+    def __init__(self, *listeners: Reporter) -> None:
+        self.listeners = list(listeners)
+
+    def __call__(self, news: Report) -> None:
+        for listener in self.listeners:
+            listener(news)
+
+
 def reporter(with_content: bool) -> Reporter:
     """Log lines on standard error, or else whole reports as JSON on standard output. Any thread may call it."""
     lock = threading.Lock()

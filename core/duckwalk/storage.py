@@ -68,6 +68,11 @@ def transaction(store: sqlite3.Connection) -> Iterator[None]:
         raise Unwritable(f"Cannot write to the store: {error}. Check the disk's free space and rights.") from None
 
 
+def wipe_deleted(store: sqlite3.Connection) -> bool:
+    """Deleting zeroes a row, but older copies stay in the WAL until this. False if a reader was in the way."""
+    return not store.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+
+
 @contextmanager
 def only_one(program: str, state_folder: Path) -> Iterator[None]:
     state_folder.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -7,7 +7,6 @@ import time
 import msgspec
 from gpiozero.pins.mock import MockFactory
 
-from duckwalk.link.mailbox import Mailbox
 from duckwalk.messages import Walk
 from duckwalk.reports import Report, until_stopped
 from duckwalk.text import typed_lines
@@ -17,9 +16,11 @@ from duckwalk_agent.nudging import policy
 from duckwalk_agent.nudging.desk import answer
 from duckwalk_agent.projects.repository import project_here
 from duckwalk_agent.walks.display import brief_text
+from duckwalk_agent.walks.setting_off import end_handover, with_handover
 from duckwalk_agent.walks.store import find_walk, keep_final_brief, keep_walk, mark_shown
 from duckwalk_appliance.assembly import assemble
 from duckwalk_appliance.duck import Duck
+from duckwalk_appliance.journal import Journal
 from duckwalk_appliance.walk import Event, Phase
 from duckwalk_firmware.body import Body
 from duckwalk_firmware.pins import Pins
@@ -45,9 +46,11 @@ def talk(laptop: Laptop, profile: str | None) -> None:
                 duck.inbox.later(duck.happen)(Event.PRESSED)
 
     engines = Engines.configured(laptop.folders, profile)
-    with assemble("talk", body, engines, config.walk, report) as parts:
+    with assemble("talk", body, engines, config, report) as parts:
         duck = parts.duck
-        breadcrumb = make_breadcrumb(store, project_here(), time.time(), laptop.privacy)
+        breadcrumb = with_handover(
+            store, make_breadcrumb(store, project_here(), now := time.time(), laptop.privacy), now
+        )
         parts.journal.keep_breadcrumb(breadcrumb)
         answer(store, policy.Event.ACCEPTED, time.time(), config.agent)
         story.chapter("Talk when the duck has finished. Press Enter to end the walk.")
@@ -61,16 +64,19 @@ def talk(laptop: Laptop, profile: str | None) -> None:
             duck.tick()
             if stopping():
                 duck.happen(Event.PRESSED)
-        _hand_over(parts.mailbox, store)
+        _hand_over(parts.journal, store)
         story.chapter("Your brief")
         story.line("", brief_text(find_walk(store, None)))
 
 
-def _hand_over(outbox: Mailbox, store: sqlite3.Connection) -> None:
+def _hand_over(journal: Journal, store: sqlite3.Connection) -> None:
     """The draft is final here: the laptop's own model wrote it."""
-    for sequence in outbox.waiting(time.time()):
-        walk = msgspec.json.decode(outbox.body(sequence), type=Walk)
+    for sequence in journal.mailbox.waiting(time.time()):
+        walk = msgspec.json.decode(journal.mailbox.body(sequence), type=Walk)
         keep_walk(store, walk, time.time())
         keep_final_brief(store, walk.id, walk.draft)
         mark_shown(store, find_walk(store, walk.id).number)
-        outbox.acknowledge(sequence)
+        journal.mailbox.acknowledge(sequence)
+        journal.erase_delivered(walk)
+    journal.card.tick(time.monotonic())
+    end_handover(store)

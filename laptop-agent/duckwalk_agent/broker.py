@@ -12,13 +12,20 @@ from amqtt.broker import Broker
 from amqtt.errors import BrokerError
 
 from duckwalk.errors import DuckWalkError
+from duckwalk.link.keys import Keys
+from duckwalk.reports import Reporter
+from duckwalk.settings.folders import Folders
+from duckwalk.settings.link_config import LinkConfig
 
 HOST = "127.0.0.1"
 
 
 @contextmanager
-def embedded_broker(port: int) -> Iterator[None]:
-    _check_free(port)
+def embedded_broker(config: LinkConfig, keys: Keys, folders: Folders, report: Reporter) -> Iterator[None]:
+    if config.broker:
+        yield
+        return
+    _check_free(port := config.port)
     for chatty in ("amqtt", "transitions", "asyncio"):
         logging.getLogger(chatty).setLevel(logging.CRITICAL + 1)  # they log a traceback for each dropped client
     loop = asyncio.new_event_loop()

@@ -51,5 +51,8 @@ def profile_for(board: str, memory_bytes: int) -> Profile:
 
 
 def engine_threads() -> int:
+    """An engine's threads wait for each other by spinning, so on a busy machine fewer are much faster."""
+    if (wanted := os.environ.get("DUCKWALK_THREADS", "").strip()).isdecimal() and int(wanted):
+        return int(wanted)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return min(cores, _MAX_THREADS)

@@ -12,10 +12,11 @@ from duckwalk.link import mailbox
 from duckwalk.link.keys import new_keys
 from duckwalk.link.link import RESEND_TO_ABSENT_S, Link
 from duckwalk.link.mailbox import Mailbox
+from duckwalk.link.mqtt import MqttTransport
 from duckwalk.link.topics import Topics
-from duckwalk.link.transport import MqttTransport
 from duckwalk.messages import Breadcrumb, Brief, Nudge, Turn, Walk
-from duckwalk.settings.config import LinkConfig
+from duckwalk.settings.folders import Folders
+from duckwalk.settings.link_config import LinkConfig
 from duckwalk.storage import open_store
 from duckwalk_agent.broker import embedded_broker
 from duckwalk_lab.radio import Radio, free_port
@@ -42,9 +43,14 @@ class End:
         return self.mailbox.waiting(time.time())
 
 
-@pytest.fixture(params=[embedded_broker, mosquitto])
+KEYS = new_keys()
+
+
+@pytest.fixture(params=["embedded", "mosquitto"])
 def broker(request):
-    return request.param
+    if request.param == "mosquitto":
+        return mosquitto
+    return lambda port: embedded_broker(LinkConfig(port=port), KEYS, Folders.from_environment(), lambda _: None)
 
 
 @pytest.fixture
@@ -54,15 +60,14 @@ def port():
 
 @pytest.fixture
 def join(tmp_path, port):
-    ours = new_keys()
     with ExitStack() as stack:
 
-        def join(end, keys=ours, port=port):
+        def join(end, keys=KEYS, port=port):
             joined = End(
                 tmp_path / f"{keys.duck}-{end}.db",
                 end,
                 keys,
-                lambda topics: MqttTransport(LinkConfig(port=port), topics),
+                lambda topics: MqttTransport(LinkConfig(port=port), topics, keys),
             )
             stack.enter_context(closing(joined.link))
             return joined
@@ -103,7 +108,7 @@ def test_a_repeat_is_acknowledged_again_and_not_applied_again(broker, port, join
         duck.mailbox.post(walk(1))
         row = duck.mailbox.store.execute("SELECT * FROM outbox").fetchone()
         settle(lambda: not duck.waiting, duck, laptop)
-        duck.mailbox.store.execute("INSERT INTO outbox VALUES (?, ?, ?, ?)", row)  # as if the ack had been lost
+        duck.mailbox.store.execute("INSERT INTO outbox VALUES (?, ?, ?, ?, ?, ?)", row)  # as if the ack was lost
         settle(lambda: not duck.waiting, duck, laptop)
     assert laptop.kept == [walk(1)]
     assert laptop.link.dropped["repeat"] >= 1
@@ -147,7 +152,7 @@ def test_no_speech_crosses_the_network_in_the_clear(broker, port, join):
 class Air:
     """A radio that holds each payload until the test says what becomes of it."""
 
-    connected, refusal = True, ""
+    connected, refusal, route = True, "", "by air"
 
     def __init__(self, flying):
         self.flying = flying
@@ -162,7 +167,7 @@ class Air:
 @given(
     st.lists(st.tuples(st.sampled_from(["post", "lose", "deliver", "repeat", "wait"]), st.integers(0, 9)), max_size=25)
 )
-def test_whatever_the_network_loses_repeats_or_reorders_each_walk_arrives_once(tmp_path_factory, script):
+def test_whatever_the_network_loses_repeats_or_reorders_each_walk_arrives_once_and_in_order(tmp_path_factory, script):
     folder, keys, flying, posted = tmp_path_factory.mktemp("link"), new_keys(), [], []
     ends = [End(folder / f"{end}.db", end, keys, lambda _: Air(flying)) for end in ("duck", "laptop")]
     clock = itertools.count(1, RESEND_TO_ABSENT_S)
@@ -187,7 +192,7 @@ def test_whatever_the_network_loses_repeats_or_reorders_each_walk_arrives_once(t
     ends[0].poll(now := next(clock))
     while flying:
         land(*flying.pop(0))
-    assert sorted(kept.id for kept in ends[1].kept) == sorted(sent.id for sent in posted)
+    assert ends[1].kept == posted
     assert not ends[0].waiting
     for end in ends:
         end.mailbox.store.close()

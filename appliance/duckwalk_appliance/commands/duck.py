@@ -26,7 +26,6 @@ def run(arguments: Namespace) -> None:
     import sys
     import threading
 
-    from duckwalk.link.mqtt_link import mqtt_link
     from duckwalk.reports import reporter, until_stopped
     from duckwalk.settings.config import load_config
     from duckwalk.settings.folders import Folders
@@ -47,10 +46,9 @@ def run(arguments: Namespace) -> None:
     body = puppet.body if arguments.simulate else real_body(config.body)
     if body.accelerometer is None:
         print("No accelerometer was found, so the duck will not wait for you to walk.", file=sys.stderr)
-    with assemble("duck", body, Engines.configured(folders, arguments.profile), config.walk, report) as parts:
-        link = mqtt_link("duck", parts.mailbox, folders.config, config.link)
+    with assemble("duck", body, Engines.configured(folders, arguments.profile), config, report) as parts:
         if arguments.simulate:
             threading.Thread(target=puppet.obey, args=[typed_lines()], daemon=True).start()
         gc.freeze()  # so that collecting after each turn looks only at what is new
         give_back_memory()
-        run_linked(parts, link, report, until_stopped())
+        run_linked(parts, until_stopped())

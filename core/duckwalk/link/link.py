@@ -19,7 +19,6 @@ from duckwalk.storage import transaction
 RESEND_S = 3.0
 RESEND_TO_ABSENT_S = 60.0
 """An absent peer announces its return, so this only covers a broker that lost the announcement."""
-_IN_FLIGHT = 20
 _MAX_UNREAD = 64
 """A flood is dropped here, and real messages among it come again."""
 
@@ -37,19 +36,31 @@ class News:
 class Link:
     """Only `poll` touches the store, so the owner's thread does all the work. `wake` tells it when to."""
 
-    def __init__(self, mailbox: Mailbox, keys: Keys, topics: Topics, transport: Transport) -> None:
+    def __init__(
+        self,
+        mailbox: Mailbox,
+        keys: Keys,
+        topics: Topics,
+        transport: Transport,
+        greeting: Callable[[], Message] | None = None,
+    ) -> None:
+        """`greeting` is told whenever the other end turns up, ahead of the outbox."""
         self.mailbox = mailbox
         self.topics = topics
         self.transport = transport
         self.dropped: Counter[str] = Counter()
         self.peer_online = False
-        self._keys = keys
+        self.keys = keys
+        self._greeting, self._owes_greeting = greeting, False
         self._status = Report("connecting", "")
         self._unread: deque[tuple[str, bytes]] = deque(maxlen=_MAX_UNREAD)
+        self._in_flight: dict[int, bytes] = {}
         self._sent_at: dict[int, float] = {}
 
     def open(self, wake: Callable[[], object]) -> None:
         def receive(topic: str, payload: bytes) -> None:
+            if len(self._unread) == _MAX_UNREAD:
+                self.dropped["flood"] += 1
             self._unread.append((topic, payload[: MAX_BYTES + 1]))
             wake()
 
@@ -60,7 +71,7 @@ class Link:
 
     def tell(self, message: Message) -> None:
         """Sends once, now or never, for news that is worthless later."""
-        self._publish(msgspec.json.encode(message), self.mailbox.next_sequence())
+        self._publish(message, self.mailbox.next_sequence())
 
     def poll(self, now: float, keep: Callable[[Message], None]) -> News:
         """`keep` stores a new message, in the same transaction that marks it as applied."""
@@ -68,7 +79,7 @@ class Link:
         while self._unread:
             topic, payload = self._unread.popleft()
             if topic == self.topics.peer_presence:
-                self.peer_online = payload == ONLINE
+                self.peer_online = self._owes_greeting = payload == ONLINE
                 if self.peer_online:
                     self._sent_at.clear()
             else:
@@ -85,9 +96,9 @@ class Link:
 
     def _current_status(self) -> Report:
         if self.transport.connected:
-            return Report("online", "Connected to the broker.")
+            return Report("online", f"Connected {self.transport.route}.")
         if refusal := self.transport.refusal:
-            return Report("trouble", f"The broker refused us: {refusal}. Check `username` and `password` under [link].")
+            return Report("trouble", refusal)
         return (
             Report("offline", "The broker is out of reach. Messages wait in the outbox.")
             if self._status.line
@@ -96,12 +107,13 @@ class Link:
 
     def _read(self, payload: bytes, keep: Callable[[Message], None], news: News) -> None:
         try:
-            envelope, message = unseal(payload, self._keys, self.topics.incoming)
+            envelope, message = unseal(payload, self.keys, self.topics.incoming)
         except Refused as refusal:
             self.dropped[str(refusal)] += 1
             return
         if isinstance(message, Ack):
-            if message.sender == self.mailbox.sender and (sent := self.mailbox.acknowledge(message.sequence)):
+            is_ours = message.sender == self.mailbox.sender
+            if is_ours and (sent := self.mailbox.acknowledge(message.sequence, self.keys.duck)):
                 news.delivered.append(sent)
             return
         with transaction(self.mailbox.store):
@@ -110,18 +122,28 @@ class Link:
                 news.received.append(message)
             else:
                 self.dropped["repeat"] += 1
-        self._publish(msgspec.json.encode(Ack(envelope.sender, envelope.sequence)), sequence=0)
+        self._publish(Ack(envelope.sender, envelope.sequence), sequence=0)
 
     def _send_outbox(self, now: float) -> None:
+        if self._greeting and self._owes_greeting:
+            self.tell(self._greeting())
+            self._owes_greeting = False
         patience_s = RESEND_S if self.peer_online else RESEND_TO_ABSENT_S
-        earlier, self._sent_at = self._sent_at, {}
-        # A peer that subscribed in the middle of a burst would get the later messages first.
-        for sequence in self.mailbox.waiting(time.time(), _IN_FLIGHT if self.peer_online else 1):
-            due = sequence not in earlier or now - earlier[sequence] >= patience_s
-            self._sent_at[sequence] = now if due else earlier[sequence]
-            if due:
-                self._publish(self.mailbox.body(sequence), sequence)
+        due = self.mailbox.due(time.time(), self.keys.duck)
+        self._in_flight = {
+            sequence: self._in_flight.get(sequence) or self._sealed(self.mailbox.body(sequence), sequence)
+            for sequence in due
+        }
+        self._sent_at = {sequence: at for sequence, at in self._sent_at.items() if sequence in due}
+        for sequence, payload in self._in_flight.items():
+            if sequence not in self._sent_at or now - self._sent_at[sequence] >= patience_s:
+                if self.peer_online and self.topics.end == "duck":
+                    self.mailbox.address(sequence, self.keys.duck)  # or a second laptop would get it too
+                self._sent_at[sequence] = now
+                self.transport.publish(self.topics.outgoing, payload)
 
-    def _publish(self, body: bytes, sequence: int) -> None:
-        topic = self.topics.outgoing
-        self.transport.publish(topic, seal(body, self._keys, topic, self.mailbox.sender, sequence))
+    def _publish(self, message: Message, sequence: int) -> None:
+        self.transport.publish(self.topics.outgoing, self._sealed(msgspec.json.encode(message), sequence))
+
+    def _sealed(self, body: bytes, sequence: int) -> bytes:
+        return seal(body, self.keys, self.topics.outgoing, self.mailbox.sender, sequence)

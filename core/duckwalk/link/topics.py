@@ -15,27 +15,27 @@ class Topics:
 
     @property
     def outgoing(self) -> str:
-        return self._under(f"to-{self._peer}")
+        return self.under(f"to-{self._peer}")
 
     @property
     def incoming(self) -> str:
-        return self._under(f"to-{self.end}")
+        return self.under(f"to-{self.end}")
 
     @property
     def presence(self) -> str:
-        return self._under(f"{self.end}/presence")
+        return self.under(f"{self.end}/presence")
 
     @property
     def peer_presence(self) -> str:
-        return self._under(f"{self._peer}/presence")
+        return self.under(f"{self._peer}/presence")
 
     @property
     def score(self) -> str:
-        return self._under("score")
+        return self.under("score")
 
     @property
     def _peer(self) -> End:
         return "laptop" if self.end == "duck" else "duck"
 
-    def _under(self, name: str) -> str:
+    def under(self, name: str) -> str:
         return f"duckwalk/v1/{self.duck}/{name}"

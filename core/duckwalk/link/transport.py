@@ -1,73 +1,88 @@
-"""The road that the link's payloads travel: the protocol, and MQTT 3.1.1 as its first form."""
+"""The roads that the link's payloads travel, and the choice between them."""
 
-import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Protocol
 
-import paho.mqtt.client as mqtt
-from paho.mqtt.enums import CallbackAPIVersion
-from paho.mqtt.reasoncodes import ReasonCode
-
 from duckwalk.link.topics import OFFLINE, ONLINE, Topics
-from duckwalk.settings.config import LinkConfig
 
-KEEPALIVE_S = 10
-"""Wi-Fi that dies without closing the connection is noticed after twice this."""
-_RECONNECT_S = (1, 4)
+Receive = Callable[[str, bytes], None]
 
 
 class Transport(Protocol):
-    """May drop or repeat anything: the link's own acknowledgements make up for it."""
+    """May drop or repeat anything: the link's own acknowledgements make up for it.
+
+    It tells of the other end by giving `receive` that end's presence topic. No call may block.
+    """
 
     @property
     def connected(self) -> bool: ...
 
     @property
+    def route(self) -> str:
+        """The end of the sentence "Connected …"."""
+
+    @property
     def refusal(self) -> str:
-        """Why the other side turned us away, if it did."""
+        """Why the other side turned us away, if it did, and the remedy."""
 
-    def open(self, receive: Callable[[str, bytes], None]) -> None: ...
+    def open(self, receive: Receive) -> None: ...
 
-    def publish(self, topic: str, payload: bytes, retain: bool = False) -> None: ...
+    def publish(self, topic: str, payload: bytes, retain: bool = False) -> None:
+        """A message that is sent again has the very same bytes, so a slow road can go on where it was."""
+
+    def spare(self, is_sparing: bool) -> None:
+        """While the duck talks, its memory is for the engines: a road keeps no process of its own running."""
 
     def close(self) -> None: ...
 
 
-class MqttTransport:
-    """Everything goes at QoS 0 in a clean session. Higher levels would queue an old nudge and buzz it hours later."""
+class Roads:
+    """Several roads as one. A payload takes the first on which the other end is known to be."""
 
-    def __init__(self, config: LinkConfig, topics: Topics) -> None:
-        self.refusal = ""
-        self._address = config.address
-        self._topics = topics
-        self._client = mqtt.Client(CallbackAPIVersion.VERSION2, f"dw-{topics.end}-{secrets.token_hex(6)}")
-        if config.username:
-            self._client.username_pw_set(config.username, config.password)
-        self._client.will_set(topics.presence, OFFLINE, retain=True)
-        self._client.reconnect_delay_set(*_RECONNECT_S)
-        self._client.on_connect = lambda _client, _data, _flags, reason, _properties: self._joined(reason)
-        # Announcing ourselves makes the other end send its outbox, so we must be listening first.
-        self._client.on_subscribe = lambda *_: self.publish(topics.presence, ONLINE, retain=True)
+    def __init__(self, topics: Topics, roads: Sequence[Transport]) -> None:
+        self._topics, self._roads = topics, roads
+        self._has_peer = [False] * len(roads)
+        self._tell: Receive = lambda _topic, _payload: None
 
     @property
     def connected(self) -> bool:
-        return self._client.is_connected()
+        return any(road.connected for road in self._roads)
 
-    def open(self, receive: Callable[[str, bytes], None]) -> None:
-        """Connects in the background, and keeps trying for ever."""
-        self._client.on_message = lambda _client, _data, message: receive(message.topic, bytes(message.payload))
-        self._client.connect_async(*self._address, keepalive=KEEPALIVE_S)
-        self._client.loop_start()
+    @property
+    def route(self) -> str:
+        return self._best.route
+
+    @property
+    def refusal(self) -> str:
+        return next((road.refusal for road in self._roads if road.refusal), "")
+
+    def open(self, receive: Receive) -> None:
+        self._tell = receive
+        for number, road in enumerate(self._roads):
+            road.open(partial(self._receive, number))
 
     def publish(self, topic: str, payload: bytes, retain: bool = False) -> None:
-        self._client.publish(topic, payload, retain=retain)
+        self._best.publish(topic, payload, retain)
+
+    def spare(self, is_sparing: bool) -> None:
+        for road in self._roads:
+            road.spare(is_sparing)
 
     def close(self) -> None:
-        self.publish(self._topics.presence, OFFLINE, retain=True)
-        self._client.disconnect()
-        self._client.loop_stop()
+        for road in self._roads:
+            road.close()
 
-    def _joined(self, reason: ReasonCode) -> None:
-        self.refusal = str(reason) if reason.is_failure else ""
-        if not reason.is_failure:
-            self._client.subscribe([(self._topics.incoming, 0), (self._topics.peer_presence, 0)])
+    @property
+    def _best(self) -> Transport:
+        return next(iter(self._with_peer or [road for road in self._roads if road.connected]), self._roads[0])
+
+    @property
+    def _with_peer(self) -> list[Transport]:
+        return [road for road, has_peer in zip(self._roads, self._has_peer, strict=True) if has_peer and road.connected]
+
+    def _receive(self, number: int, topic: str, payload: bytes) -> None:
+        if topic == self._topics.peer_presence:
+            self._has_peer[number] = payload == ONLINE
+            payload = ONLINE if payload == ONLINE or self._with_peer else OFFLINE
+        self._tell(topic, payload)

@@ -4,18 +4,19 @@ import re
 from datetime import time
 from functools import cache
 from typing import Annotated, Literal
-from urllib.parse import urlsplit
 
 import msgspec
 from msgspec import Meta, Struct
 
 from duckwalk.errors import DuckWalkError
 from duckwalk.settings.folders import Folders
+from duckwalk.settings.home_assistant_config import HomeAssistantConfig
+from duckwalk.settings.link_config import LinkConfig
 from duckwalk.settings.toml_files import flattened, read_toml, refuse_unknown
 
 Minutes = Annotated[float, Meta(gt=0, le=1440)]
 Pin = Annotated[int, Meta(ge=0, le=27)]
-_MQTT_PORT = 1883
+_CHOICES = {"profile": "auto, zero2, pi5 or laptop", "seance": "cobol, fortran, pascal, basic or algol"}
 _PLAIN_WORDS = {
     "`str`": "text in quotes",
     "`int`": "a whole number",
@@ -26,31 +27,6 @@ _PLAIN_WORDS = {
     "`int | null`": "a whole number",
     " - at ": ", for ",
 }
-
-
-class LinkConfig(Struct, frozen=True):
-    broker: str = ""
-    port: Annotated[int, Meta(ge=1, le=65535)] = 18830
-    username: str = ""
-    password: str = ""
-
-    def __post_init__(self) -> None:
-        try:
-            host, _ = self.address
-        except ValueError:
-            host = ""
-        if not host:
-            raise ValueError("`link.broker` should be like mqtt://host:1883, with no user or password in it")
-
-    @property
-    def address(self) -> tuple[str, int]:
-        """The broker's host and port: the configured one, or else the agent's own."""
-        if not self.broker:
-            return "127.0.0.1", self.port
-        url = urlsplit(self.broker.strip() if "://" in self.broker else f"mqtt://{self.broker.strip()}")
-        if url.scheme != "mqtt" or url.username:
-            raise ValueError(url.scheme)
-        return url.hostname or "", url.port or _MQTT_PORT
 
 
 class WalkConfig(Struct, frozen=True):
@@ -81,6 +57,7 @@ class MindConfig(Struct, frozen=True):
     model: str = ""
     server_model: str = ""
     allow_remote_server: bool = False
+    seance: Literal["", "cobol", "fortran", "pascal", "basic", "algol"] = ""
 
 
 class AgentConfig(Struct, frozen=True):
@@ -117,20 +94,41 @@ def _spans(text: str) -> list[tuple[time, time]]:
     return [(clock(start), clock(end)) for start, _, end in spans]
 
 
+class TracingConfig(Struct, frozen=True):
+    endpoint: str = ""
+    headers: str | tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.endpoint and not re.fullmatch(r"(?i)https?://[^\s/@]+(?:/\S*)?", self.endpoint.strip()):
+            raise ValueError("`tracing.endpoint` should be like http://localhost:4318")
+        _ = self.header_fields
+
+    @property
+    def header_fields(self) -> dict[str, str]:
+        lines = [self.headers] if isinstance(self.headers, str) else self.headers
+        fields = [re.fullmatch(r"([A-Za-z0-9_-]+) *[:=] *([ -~]+)", line.strip()) for line in lines if line.strip()]
+        if not all(fields):
+            raise ValueError('`tracing.headers` should be like ["Name: value"]')
+        return {field[1]: field[2] for field in fields if field}
+
+
 class Config(Struct, frozen=True):
     link: LinkConfig = LinkConfig()
     walk: WalkConfig = WalkConfig()
     body: BodyConfig = BodyConfig()
     mind: MindConfig = MindConfig()
     agent: AgentConfig = AgentConfig()
+    home_assistant: HomeAssistantConfig = HomeAssistantConfig()
+    tracing: TracingConfig = TracingConfig()
 
 
 def load_config(folders: Folders) -> Config:
     path = folders.config / "config.toml"
     table = read_toml(path)
     refuse_unknown(flattened(table), flattened(msgspec.to_builtins(Config())), path)
-    if isinstance(profile := table.get("mind", {}).get("profile"), str):
-        table["mind"]["profile"] = profile.strip().lower()
+    for name in _CHOICES:
+        if isinstance(choice := table.get("mind", {}).get(name), str):
+            table["mind"][name] = choice.strip().lower()
     if isinstance(folder := table.get("agent", {}).get("exclude"), str):
         table["agent"]["exclude"] = [folder]
     try:
@@ -139,6 +137,7 @@ def load_config(folders: Folders) -> Config:
         cause = str(error).replace("$.", "")
         for jargon, plain in _PLAIN_WORDS.items():
             cause = cause.replace(jargon, plain)
-        if "mind.profile" in cause:
-            cause = "`mind.profile` should be auto, zero2, pi5 or laptop"
+        cause = next(
+            (f"`mind.{name}` should be {any_}" for name, any_ in _CHOICES.items() if f"mind.{name}" in cause), cause
+        )
         raise DuckWalkError(f"Bad setting in {path}: {cause}. Correct it, or remove it for the default.") from None

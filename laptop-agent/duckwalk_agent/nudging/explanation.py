@@ -34,6 +34,8 @@ class AgentView(Struct, frozen=True):
     watching: tuple[str, ...] = ()
     busy: str = ""
     trouble: str = ""
+    route: str = ""
+    dropped: dict[str, int] = {}
 
 
 class LastNudge(Struct, frozen=True):
@@ -56,6 +58,10 @@ class Status(Struct, frozen=True):
     facts: dict[str, float]
     trouble: str
     """Something that is wrong with the agent itself."""
+    route: str
+    """The road to the duck, if it is connected."""
+    dropped: dict[str, int]
+    """Messages that the link has refused since the agent started, by reason."""
 
 
 def read_status(laptop: Laptop, now: float) -> Status:
@@ -75,6 +81,8 @@ def read_status(laptop: Laptop, now: float) -> Status:
         model_reason=personal.reason,
         facts=_facts(moment.trouble) if moment.trouble else {},
         trouble=view.trouble,
+        route=view.route,
+        dropped=view.dropped,
     )
 
 

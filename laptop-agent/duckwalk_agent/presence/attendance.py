@@ -47,7 +47,13 @@ def this_system() -> System:
 
 
 class Attendance:
-    def __init__(self, store: sqlite3.Connection, system: System, activitywatch_port: int) -> None:
+    def __init__(
+        self,
+        store: sqlite3.Connection,
+        system: System,
+        activitywatch_port: int,
+        duck_is_near: Callable[[], bool | None] = lambda: None,
+    ) -> None:
         self._store, self._system, self._port = store, system, activitywatch_port
         self._ticked_at = self._looked_at = self._recorded_at = 0.0
         self._input_at: float | None = None

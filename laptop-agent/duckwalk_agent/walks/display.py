@@ -18,7 +18,7 @@ def brief_lines(stored: StoredWalk) -> list[str]:
 def brief_text(stored: StoredWalk) -> str:
     walk = stored.walk
     minutes = round(walk.duration_s / 60)
-    facts = [f"Walk {stored.number}", f"{datetime.fromtimestamp(stored.received_at):%a %d %b %H:%M}"]
+    facts = [f"Walk {stored.number}", f"{datetime.fromtimestamp(stored.ended_at):%a %d %b %H:%M}"]
     facts.append(counted(minutes, "minute") if minutes else "under a minute")
     if walk.breadcrumb and walk.breadcrumb.repository:
         facts.append(" on ".join(filter(None, [walk.breadcrumb.repository, walk.breadcrumb.branch])))
@@ -34,6 +34,7 @@ def brief_json(stored: StoredWalk) -> dict[str, object]:
         "id": stored.walk.id,
         "final": stored.final is not None,
         "received_at": stored.received_at,
+        "ended_at": stored.ended_at,
         "duration_s": stored.walk.duration_s,
         "breadcrumb": stored.walk.breadcrumb,
         "turns": stored.walk.turns,

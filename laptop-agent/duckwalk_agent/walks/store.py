@@ -4,6 +4,7 @@ import sqlite3
 from dataclasses import dataclass
 
 import msgspec
+from msgspec.structs import replace
 
 from duckwalk.errors import DuckWalkError
 from duckwalk.messages import Brief, Walk
@@ -15,6 +16,7 @@ MIGRATIONS: Migrations = [
         " received_at REAL, walk BLOB, final BLOB)"
     ],
     ["ALTER TABLE walks ADD shown INTEGER NOT NULL DEFAULT 1"],
+    ["ALTER TABLE walks ADD ended_at REAL", "UPDATE walks SET ended_at = received_at"],
 ]
 
 
@@ -24,16 +26,17 @@ class StoredWalk:
     received_at: float
     walk: Walk
     final: Brief | None
+    ended_at: float
 
     @property
     def brief(self) -> Brief:
         return self.final or self.walk.draft
 
 
-def keep_walk(store: sqlite3.Connection, walk: Walk, now: float) -> None:
-    row = (walk.id, now, msgspec.json.encode(walk), walk.id)
+def keep_walk(store: sqlite3.Connection, walk: Walk, now: float, ended_at: float | None = None) -> None:
+    row = (walk.id, now, msgspec.json.encode(replace(walk, spans=())), ended_at or now, walk.id)
     store.execute(
-        "INSERT INTO walks SELECT NULL, ?, ?, ?, NULL, 0 WHERE NOT EXISTS (SELECT * FROM walks WHERE id = ?)", row
+        "INSERT INTO walks SELECT NULL, ?, ?, ?, NULL, 0, ? WHERE NOT EXISTS (SELECT * FROM walks WHERE id = ?)", row
     )
 
 
@@ -65,8 +68,10 @@ def find_walk(store: sqlite3.Connection, name: str | None) -> StoredWalk:
 
 
 def _one(store: sqlite3.Connection, clause: str, *values: str) -> StoredWalk | None:
-    row = store.execute(f"SELECT number, received_at, walk, final FROM walks {clause} LIMIT 1", values).fetchone()
+    row = store.execute(
+        f"SELECT number, received_at, walk, final, ended_at FROM walks {clause} LIMIT 1", values
+    ).fetchone()
     if row is None:
         return None
     final = msgspec.json.decode(row[3], type=Brief) if row[3] else None
-    return StoredWalk(row[0], row[1], msgspec.json.decode(row[2], type=Walk), final)
+    return StoredWalk(row[0], row[1], msgspec.json.decode(row[2], type=Walk), final, row[4])

@@ -24,6 +24,7 @@ from duckwalk_models.engines.protocols import (
     Completion,
     EngineFailure,
     LanguageModel,
+    Usage,
     carry_on,
 )
 from duckwalk_models.profiles import Profile, engine_threads
@@ -66,6 +67,7 @@ class Llama:
         weakref.finalize(self, _free, context, model)
         self.context_tokens = profile.context_tokens
         self.tuned = c.llama_model_meta_val_str(model, TUNED_KEY.encode(), ctypes.create_string_buffer(8), 8) > 0
+        self.usage = Usage()
         self._read: list[int] = []
         self._chosen: dict[tuple[str, ...], list[float]] = {}
         self._random = np.random.default_rng(0)
@@ -96,6 +98,7 @@ class Llama:
             if c.llama_vocab_is_eog(self._vocabulary, token):
                 break
             tokens.append(token)
+            self.usage.written += 1
             surprises.append(-float(_log_softmax(logits)[token]))
             text += decoder.decode(self._piece(token))
             if ends := [index for index, character in enumerate(text) if character in stop]:
@@ -134,6 +137,7 @@ class Llama:
             if status := c.llama_decode(self._context, c.llama_batch_get_one(array, len(batch))):
                 raise EngineFailure(f"llama.cpp stopped with status {status}")
             self._read += batch
+            self.usage.read += len(batch)
         size = c.llama_vocab_n_tokens(self._vocabulary)
         return np.ctypeslib.as_array(c.llama_get_logits_ith(self._context, -1), shape=(size,))
 
@@ -167,7 +171,7 @@ class LlamaChat:
     """Any instruction-tuned GGUF, spoken to through its own chat template."""
 
     def __init__(self, llama: Llama) -> None:
-        self._llama = llama
+        self._llama, self.usage = llama, llama.usage
 
     def chat(self, messages: Chat, max_tokens: int, temperature: float = 0) -> str:
         prompt = self._llama.chat_prompt([(role, self._only_text(text)) for role, text in messages])

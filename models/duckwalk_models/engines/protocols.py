@@ -32,6 +32,19 @@ class Completion:
     worst_surprise: float = 0
 
 
+@dataclass
+class Usage:
+    """Tokens so far. One that was still in the cache is not counted again."""
+
+    read: int = 0
+    written: int = 0
+
+
+@runtime_checkable
+class Metered(Protocol):
+    usage: Usage
+
+
 class Hearing(Protocol):
     def transcribe(self, samples: Samples, names: Sequence[str] = ()) -> str:
         """The words in at most 30 s of sound at `HEARING_HZ`. `names`, in plain words, may come up in it."""

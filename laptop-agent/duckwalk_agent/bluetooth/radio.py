@@ -1,0 +1,15 @@
+"""The laptop's end of the Bluetooth road."""
+
+from duckwalk.link.keys import Keys
+from duckwalk.link.transport import Transport
+from duckwalk.reports import Reporter
+from duckwalk.settings.link_config import LinkConfig
+
+
+class Radio:
+    def __init__(self, keys: Keys, config: LinkConfig, report: Reporter) -> None:
+        self.roads: list[Transport] = []
+
+    def duck_is_near(self) -> bool | None:
+        """None if it cannot tell."""
+        return None

@@ -1,0 +1,1 @@
+"""DuckWalk as a device in Home Assistant."""
