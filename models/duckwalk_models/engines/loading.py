@@ -1,6 +1,6 @@
 """Finds and opens the engines that the config and the profile name. Each library is imported only when needed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from duckwalk.errors import DuckWalkError
@@ -8,7 +8,8 @@ from duckwalk.settings.config import MindConfig, load_config
 from duckwalk.settings.folders import Folders
 from duckwalk_models.cache import ModelCache
 from duckwalk_models.catalogue import CATALOGUE, Model, find_model
-from duckwalk_models.engines.protocols import Checkpoint, Hearing, LanguageModel, Voice, carry_on
+from duckwalk_models.engines.protocols import ChatModel, Checkpoint, Hearing, LanguageModel, Voice, carry_on
+from duckwalk_models.engines.providers import served
 from duckwalk_models.profiles import Profile, choose_profile
 
 
@@ -17,6 +18,8 @@ class Engines:
     folders: Folders
     profile: Profile
     config: MindConfig
+    server_timeout_s: float = 20
+    """For one answer, waits for a rate limit included."""
 
     @classmethod
     def configured(cls, folders: Folders, profile: str | None = None) -> "Engines":
@@ -30,7 +33,7 @@ class Engines:
     @property
     def models(self) -> list[Model]:
         """The catalogue's models that these engines need."""
-        names = [self.profile.voice] + ([self._language] if self._language_is_ours else [])
+        names = [self.profile.voice] + ([self.language_name] if self._language_is_ours else [])
         return [self.hearing_model, *map(find_model, names)]
 
     @property
@@ -57,30 +60,41 @@ class Engines:
         return Piper(path, steady, checkpoint)
 
     def language(self, checkpoint: Checkpoint = carry_on) -> LanguageModel:
-        """`mind.model` is a server's address, a name from the catalogue, or the path of a GGUF file."""
-        if self._language.lower().startswith(("http://", "https://")):
-            from duckwalk_models.engines.server import ChatServer
-
-            return ChatServer(self._language, self.config.server_model, self.config.allow_remote_server)
-        path = self.cache.path(find_model(self._language)) if self._language_is_ours else self._own_file()
+        """`mind.model` is a server's address, `provider:model`, a name from the catalogue, or a GGUF file."""
+        if not isinstance(found := self.find_language(checkpoint), Path):
+            return found
         from duckwalk_models.engines.llama import open_gguf
 
-        return open_gguf(path, self.profile, checkpoint)
+        return open_gguf(found, self.profile, checkpoint)
+
+    def find_language(self, checkpoint: Checkpoint = carry_on) -> ChatModel | Path:
+        """Its server or its file, with nothing sent or loaded yet."""
+        if server := served(self.language_name, self.folders.config):
+            from duckwalk_models.engines.server import ChatServer
+
+            server = replace(server, model=server.model or self.config.server_model)
+            return ChatServer(server, self.config.allow_remote_server, self.server_timeout_s, checkpoint)
+        return self.cache.path(find_model(self.language_name)) if self._language_is_ours else self._own_file()
 
     @property
-    def _language(self) -> str:
+    def language_name(self) -> str:
         return self.config.model.strip() or self.profile.language
 
     @property
+    def language_is_tuned(self) -> bool:
+        """One of our phrasers, known without loading it."""
+        return self._language_is_ours and bool(find_model(self.language_name).adapter)
+
+    @property
     def _language_is_ours(self) -> bool:
-        model = CATALOGUE.get(self._language.lower().partition(":")[0])
+        model = CATALOGUE.get(self.language_name.lower().partition(":")[0])
         return model is not None and model.kind == "language"
 
     def _own_file(self) -> Path:
-        path = self.folders.config / Path(self._language).expanduser()
+        path = self.folders.config / Path(self.language_name).expanduser()
         if not path.is_file():
             raise DuckWalkError(
-                f"`mind.model` names {path}, which is not a file. "
-                "Give a GGUF file, an http:// address, or a language model from `duckwalk models list`."
+                f"The language model {path} is not a file. Give a GGUF file, an http:// address, "
+                "a provider's model like ollama:llama3.2, or a language model from `duckwalk models list`."
             )
         return path
