@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from duckwalk.messages import Breadcrumb, Brief, Source, Turn
-from duckwalk_mind.asking.critic import GOOD_ENOUGH, TOO_POOR, Candidate, Critic
+from duckwalk_mind.asking.critic import GOOD_ENOUGH, Candidate, Critic, least_odds
 from duckwalk_mind.asking.guard import MAX_WORDS, Guard
 from duckwalk_mind.asking.knowledge import Knowledge, take_stock
 from duckwalk_mind.asking.phraser import Phraser, phraser_for
@@ -20,7 +20,7 @@ from duckwalk_mind.conversation import Asked, Conversation
 from duckwalk_mind.language.clues import Clues, read_clues
 from duckwalk_mind.language.english import English
 from duckwalk_mind.language.reader import Reader
-from duckwalk_mind.vocabulary import TRIES, Act
+from duckwalk_mind.vocabulary import TRIES, Act, Response
 from duckwalk_mind.wording import load_wording
 from duckwalk_models.engines.protocols import EngineFailure, LanguageModel
 
@@ -33,6 +33,9 @@ class _Attempts:
     question: Asked | None
     source: Source
     blocked: tuple[str, ...]
+
+
+_NONE = _Attempts(None, "prepared", ())
 
 
 class Mind:
@@ -92,10 +95,10 @@ class Mind:
         acts = tuple(line.act for line in conversation.answer if line.turn == len(turns) - 1)
         if conversation.lines and (response := respond_without_move(conversation, set(acts), self.english)):
             return Turn(heard, self.prepared.response(conversation, response), response, acts=acts)
-        if not (conversation.lines or conversation.clues.headline or conversation.clues.touched):
-            phraser = None  # it has nothing to go on, and would make something up
         known = take_stock(conversation, self.english)
-        attempts = self._phrase(conversation, known, phraser, tries) if phraser else _Attempts(None, "prepared", ())
+        if not (conversation.lines or conversation.clues.headline or conversation.clues.touched):
+            return Turn(heard, self._prepared(conversation, known).text, Response.INVITE)  # a model would make it up
+        attempts = self._phrase(conversation, known, phraser, tries, least_odds(turns[:-1])) if phraser else _NONE
         question = attempts.question or self._prepared(conversation, known)
         text = question.text
         if Act.BEG in acts and len((toned := self.prepared.with_tone(text, known.patience)).split()) <= MAX_WORDS:
@@ -105,12 +108,14 @@ class Mind:
     def _prepared(self, conversation: Conversation, known: Knowledge) -> Asked:
         return self.prepared.question(conversation, known, safe_plan(conversation, known, self.english))
 
-    def _phrase(self, conversation: Conversation, known: Knowledge, phraser: Phraser, tries: int) -> _Attempts:
+    def _phrase(
+        self, conversation: Conversation, known: Knowledge, phraser: Phraser, tries: int, floor: float
+    ) -> _Attempts:
         fit = phraser.move_odds(conversation)
         chosen = plan(conversation, known, self.english, fit)
         moves = chosen.attempts(tries)
         blocked: list[str] = []
-        best, best_odds = _Attempts(None, "prepared", ()), TOO_POOR
+        best, best_odds = _NONE, floor
         for attempt, move in enumerate(moves):
             made = phraser.ask(conversation, move, chosen.subject, vary=move in moves[:attempt])
             faults = {text: self.guard.fault(text, conversation) for text in self.prepared.forms(made.text)}
@@ -123,6 +128,6 @@ class Mind:
                 odds = self._critic.odds(Candidate(text, move, fit.get(move, 1), made), conversation, known)
                 if odds > best_odds:
                     best, best_odds = _Attempts(Asked(text, move), "retry" if attempt else "model", ()), odds
-            if best_odds >= GOOD_ENOUGH or (passed and chosen.insists):
+            if best_odds >= GOOD_ENOUGH[attempt > 0] or (passed and chosen.insists):
                 break
         return _Attempts(best.question, best.source, tuple(blocked))

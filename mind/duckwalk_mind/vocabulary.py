@@ -73,6 +73,8 @@ class Response(StrEnum):
     WAIT = auto()
     NOTE = auto()
     FINISH = auto()
+    INVITE = auto()
+    """The opening, with nothing to go on. As a move it would set the model on small talk, whatever the answer."""
 
 
 class Kind(StrEnum):

@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from duckwalk.messages import Breadcrumb, Turn
+from duckwalk_mind.asking.critic import TOO_POOR, least_odds
 from duckwalk_mind.asking.phraser import phraser_for
 from duckwalk_mind.conversation import Conversation, Said
 from duckwalk_mind.evaluation.report import count_repeats, is_one_question
@@ -38,7 +39,7 @@ def test_the_first_question_comes_from_the_breadcrumb(mind):
 @pytest.mark.parametrize(
     ("breadcrumb", "said", "moves"),
     [
-        (None, [], {"unwind"}),
+        (None, [], {"invite"}),
         (None, ["Nothing much, it's a lovely day."], {"unwind"}),
         (Breadcrumb(files=("queue.py",)), [], {"changed", "options"}),
         (None, ["We could either use a queue or keep the cron job."], {"tradeoff", "risk", "options", "assume"}),
@@ -135,3 +136,33 @@ def test_try_reply_gives_one_question_whatever_it_is_told():
     lines = [{"breadcrumb": {"error": "assert 5 == 6", "diff": diff}, "said": one} for one in said]
     replies = [line["reply"] for line in printed(duckwalk("try", "reply", "--profile", "zero2", stdin=lines))]
     assert [is_one_question(reply) and "swordfish" not in reply for reply in replies] == [True] * len(said)
+
+
+def test_an_opening_with_nothing_to_go_on_does_not_turn_a_bug_into_small_talk(tuned_mind):
+    walk = [tuned_mind.reply(None, [Turn("")])]
+    for said in [
+        "The export is a nightly job. It came out two hundred rows short, and the manager rang me, which was lovely.",
+        "It was running out of memory, so on Monday I made it do a hundred at a time.",
+        "Nothing I could see, I went up and down that list till my eyes crossed.",
+        "I ran the query by hand and got all the rows.",
+    ]:
+        walk.append(tuned_mind.reply(None, [*walk, Turn(said)]))
+    assert walk[0].reply.endswith("?")
+    assert "unwind" not in [turn.move for turn in walk]
+
+
+@pytest.mark.parametrize(
+    ("earlier", "is_lenient"),
+    [
+        ([Turn("", "What's on your mind?", "invite")], False),
+        ([Turn("It fails.", "Where does that leave you?", "sum_up")], True),
+        (
+            [Turn("It fails.", "Where does that leave you?", "sum_up"), *[Turn("So.", "Why?", "trace", "model")] * 5],
+            False,
+        ),
+        ([Turn("After you.", "", "wait")], False),
+        ([Turn("It fails.", "A scripted question?")], False),
+    ],
+)
+def test_after_a_prepared_question_the_model_gets_the_benefit_of_the_doubt(earlier, is_lenient):
+    assert (least_odds(earlier) < TOO_POOR) == is_lenient

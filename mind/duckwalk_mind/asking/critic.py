@@ -5,11 +5,12 @@ asked about something said in passing. The weights are fitted to its own graded 
 """
 
 from bisect import bisect
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
+from duckwalk.messages import Turn
 from duckwalk_mind.asking.knowledge import Knowledge
 from duckwalk_mind.conversation import Conversation
 from duckwalk_mind.language.classifier import Classifier
@@ -17,10 +18,13 @@ from duckwalk_mind.language.english import English, stem, stems, words
 from duckwalk_mind.vocabulary import Act, Move
 from duckwalk_models.engines.protocols import Completion
 
-GOOD_ENOUGH = 0.65
-"""At these odds of being good, a question is asked at once. A higher bar costs tries and gains little."""
+GOOD_ENOUGH = (0.65, 0.5)
+"""At these odds of being good, a question is asked at once: after one try, and after more, when the walker is waiting.
+A higher bar costs tries and gains little."""
 TOO_POOR = 0.4
 """Below this a prepared question does as well, and is never garbled. About one turn in fifteen ends there."""
+_TOO_POOR_AGAIN, _LATELY = 0.1, 5
+"""Within so many turns of a prepared question. A run of them sounds like a duck that has stopped listening."""
 _SURPRISES = (0.03, 0.06, 0.1, 0.15, 0.2, 0.3, 0.45)
 _WORST_SURPRISES = (0.3, 0.6, 1.0, 1.5, 2.0)
 _FITS = (0.02, 0.05, 0.1, 0.2, 0.35, 0.5)
@@ -35,6 +39,12 @@ class Candidate:
     """The model's odds on the move."""
     made: Completion
     """What the model wrote. The text is that, or a shorter form of it."""
+
+
+def least_odds(earlier: Sequence[Turn]) -> float:
+    """What the model's question must beat, or a prepared one is asked."""
+    lately = any(turn.heard and turn.reply and turn.move and turn.source == "prepared" for turn in earlier[-_LATELY:])
+    return _TOO_POOR_AGAIN if lately else TOO_POOR
 
 
 class Critic:

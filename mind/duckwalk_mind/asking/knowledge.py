@@ -62,7 +62,7 @@ def _kind(conversation: Conversation, facts: dict[Act, list[str]]) -> Kind:
     if trouble or facts[Act.GUESS] or facts[Act.EXPECTED] or facts[Act.RULED_OUT]:
         return Kind.BUG
     if conversation.said:
-        return Kind.BUG if len(facts[Act.CONTEXT]) > len(facts[Act.CHAT]) else Kind.BREATHER
+        return Kind.BUG if len(facts[Act.CONTEXT]) >= max(1, len(facts[Act.CHAT])) else Kind.BREATHER
     return Kind.DESIGN if conversation.clues.touched else Kind.BREATHER
 
 
