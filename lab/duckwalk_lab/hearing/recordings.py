@@ -18,6 +18,9 @@ _LONGEST_S = 600
 _EDGE_SAMPLES = HEARING_HZ // 50
 _SPEECH_DB = 35
 """Within this of the loudest moment, and above the background, a moment is part of the speech."""
+_APART_EDGES = 8
+"""No gap inside a word is this long."""
+_PITCH_LAGS, _PITCHED = slice(HEARING_HZ // 400, HEARING_HZ // 70), 0.2
 
 
 @dataclass(frozen=True)
@@ -70,12 +73,23 @@ def read_clip(path: Path) -> Clip:
 
 
 def speech_span(samples: Samples) -> slice:
-    """From the first sample of speech to the last, by loudness alone, so that no recogniser has a say."""
+    """From the first sample of speech to the last, by loudness and pitch, so that no recogniser has a say."""
     padded = np.pad(samples, (0, -len(samples) % _EDGE_SAMPLES))
     levels = np.diff(padded, prepend=padded[0]).reshape(-1, _EDGE_SAMPLES).std(axis=1)  # the difference drops any hum
     least = min(levels.max() / 4, max(levels.max() * 10 ** (-_SPEECH_DB / 20), 3 * np.percentile(levels, 5)))
     loud = np.flatnonzero(levels >= least)
-    return slice(loud[0] * _EDGE_SAMPLES, min(len(samples), (loud[-1] + 1) * _EDGE_SAMPLES))
+    stretches = np.split(loud, np.flatnonzero(np.diff(loud) > _APART_EDGES) + 1)
+    sounds = [slice(one[0] * _EDGE_SAMPLES, min(len(samples), (one[-1] + 1) * _EDGE_SAMPLES)) for one in stretches]
+    words = [sound for sound in sounds if _has_pitch(samples[sound])] or sounds
+    return slice(words[0].start, words[-1].stop)
+
+
+def _has_pitch(sound: Samples) -> bool:
+    """Every word has a vowel. A breath or a click has none."""
+    size = 2 * _EDGE_SAMPLES
+    frames = np.pad(np.diff(sound), (0, size))[: (len(sound) // size or 1) * size].reshape(-1, size)
+    likeness = np.fft.irfft(np.abs(np.fft.rfft(frames, 2 * size)))
+    return bool((likeness[:, _PITCH_LAGS].max(axis=1) > _PITCHED * likeness[:, 0]).any())
 
 
 @cache
