@@ -1,34 +1,74 @@
 """The [link] section of the config."""
 
-from typing import Annotated
+from contextlib import suppress
+from ipaddress import IPv4Address, ip_address
+from typing import Annotated, NamedTuple
 from urllib.parse import urlsplit
 
 from msgspec import Meta, Struct
 
-_MQTT_PORT = 1883
+LOOPBACK = "127.0.0.1"
+_PORTS = {"mqtt": 1883, "mqtts": 8883}
+
+
+class BrokerUrl(NamedTuple):
+    host: str
+    port: int
+    has_tls: bool
+
+
+def broker_url(written: str, setting: str = "broker") -> BrokerUrl:
+    with suppress(ValueError):
+        url = urlsplit(written.strip() if "://" in written else f"mqtt://{written.strip()}")
+        if url.scheme in _PORTS and url.hostname and url.hostname.encode("idna") and "@" not in url.netloc:
+            return BrokerUrl(url.hostname, url.port or _PORTS[url.scheme], url.scheme == "mqtts")
+    raise ValueError(
+        f"`link.{setting}` should be like mqtt://host or mqtts://host:8883, with no user or password in it"
+    )
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host.rstrip(".").rpartition(".")[2] == "localhost"
 
 
 class LinkConfig(Struct, frozen=True):
     broker: str = ""
     port: Annotated[int, Meta(ge=1, le=65535)] = 18830
+    listen: str = ""
     username: str = ""
     password: str = ""
+    ca_file: str = ""
+    cert_file: str = ""
+    key_file: str = ""
+    duck_broker: str = ""
+    duck_username: str = ""
+    duck_password: str = ""
     bluetooth: bool = True
 
     def __post_init__(self) -> None:
+        if self.duck_broker:
+            broker_url(self.duck_broker, "duck_broker")
+        if self.broker and not broker_url(self.broker).has_tls and not self.duck_broker and self.ca_file:
+            raise ValueError("`link.ca_file` is for TLS, so `link.broker` should start with mqtts://")
+        for user, password in (("username", "password"), ("duck_username", "duck_password")):
+            if getattr(self, password) and not getattr(self, user):
+                raise ValueError(f"`link.{password}` needs a `link.{user}`")
+        _ = self.pinned_address
+
+    @property
+    def pinned_address(self) -> str:
+        """Where to listen and use mDNS. Empty for every network."""
+        written = self.listen.strip().lower()
         try:
-            host, _ = self.address
+            address = IPv4Address({"": "0.0.0.0", "localhost": LOOPBACK}.get(written, written))
         except ValueError:
-            host = ""
-        if not host:
-            raise ValueError("`link.broker` should be like mqtt://host:1883, with no user or password in it")
+            raise ValueError("`link.listen` should be an IPv4 address of this machine, like 192.168.1.20") from None
+        return "" if address.is_unspecified else str(address)
 
     @property
     def address(self) -> tuple[str, int]:
         """The broker's host and port: the configured one, or else the agent's own."""
-        if not self.broker:
-            return "127.0.0.1", self.port
-        url = urlsplit(self.broker.strip() if "://" in self.broker else f"mqtt://{self.broker.strip()}")
-        if url.scheme != "mqtt" or url.username:
-            raise ValueError(url.scheme)
-        return url.hostname or "", url.port or _MQTT_PORT
+        return broker_url(self.broker)[:2] if self.broker else (LOOPBACK, self.port)

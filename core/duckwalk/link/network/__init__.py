@@ -1,0 +1,1 @@
+"""How an end finds its broker, makes sure of it, and holds one connection to it."""
