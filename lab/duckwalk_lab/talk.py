@@ -3,6 +3,7 @@
 import sqlite3
 import threading
 import time
+from contextlib import closing
 
 import msgspec
 from gpiozero.pins.mock import MockFactory
@@ -18,6 +19,7 @@ from duckwalk_agent.projects.repository import project_here
 from duckwalk_agent.walks.display import brief_text
 from duckwalk_agent.walks.setting_off import end_handover, with_handover
 from duckwalk_agent.walks.store import find_walk, keep_final_brief, keep_walk, mark_shown
+from duckwalk_agent.walks.traces import Traces
 from duckwalk_appliance.assembly import assemble
 from duckwalk_appliance.duck import Duck
 from duckwalk_appliance.journal import Journal
@@ -64,16 +66,18 @@ def talk(laptop: Laptop, profile: str | None) -> None:
             duck.tick()
             if stopping():
                 duck.happen(Event.PRESSED)
-        _hand_over(parts.journal, store)
+        with closing(Traces(config.tracing, report)) as traces:
+            _hand_over(parts.journal, store, traces)
         story.chapter("Your brief")
         story.line("", brief_text(find_walk(store, None)))
 
 
-def _hand_over(journal: Journal, store: sqlite3.Connection) -> None:
+def _hand_over(journal: Journal, store: sqlite3.Connection, traces: Traces) -> None:
     """The draft is final here: the laptop's own model wrote it."""
     for sequence in journal.mailbox.waiting(time.time()):
         walk = msgspec.json.decode(journal.mailbox.body(sequence), type=Walk)
         keep_walk(store, walk, time.time())
+        traces.came_home(walk, time.time())
         keep_final_brief(store, walk.id, walk.draft)
         mark_shown(store, find_walk(store, walk.id).number)
         journal.mailbox.acknowledge(sequence)

@@ -69,6 +69,15 @@ class Interrupt:
 
 
 @dataclass(frozen=True)
+class Spent:
+    """What a job used. It comes ahead of the result."""
+
+    model: str
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+@dataclass(frozen=True)
 class Failed:
     cause: str
     """Fit for a log."""
@@ -76,4 +85,4 @@ class Failed:
 
 Job = LoadSenses | LoadLanguage | Rest | Hear | Reply | ReadAhead | StandIn | Draft | Say
 Result = str | Turn | Brief | Failed | None
-Answer = Result | Sound | Interrupt
+Answer = Result | Sound | Spent | Interrupt

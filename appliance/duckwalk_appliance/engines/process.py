@@ -8,7 +8,7 @@ from collections.abc import Callable
 from multiprocessing import Pipe
 
 from duckwalk.sound import Sound
-from duckwalk_appliance.engines.jobs import Answer, Failed, Interrupt, Job, Result
+from duckwalk_appliance.engines.jobs import Answer, Failed, Interrupt, Job, Result, Spent
 from duckwalk_models.engines.loading import Engines
 
 _GLANCE_S = 0.02
@@ -16,6 +16,8 @@ _GLANCE_S = 0.02
 
 class Process:
     def __init__(self, engines: Engines) -> None:
+        self.spent: Spent | None = None
+        """By the last job, if it used a model."""
         self._pipe, theirs = Pipe()
         # -P, or a numpy.py in the user's repository would be imported. Native code may print what it was reading.
         command = [sys.executable, "-P", "-m", "duckwalk_appliance.engines.worker", str(theirs.fileno())]
@@ -37,6 +39,7 @@ class Process:
         part: Callable[[Sound], None] = lambda _: None,
         should_stop: Callable[[], bool] = lambda: False,
     ) -> Result | Interrupt:
+        self.spent = None
         watchdog = threading.Timer(deadline_s, self._child.kill)
         watchdog.daemon = True
         watchdog.start()
@@ -61,6 +64,9 @@ class Process:
                 self._pipe.send(Interrupt())
             if self._pipe.poll(_GLANCE_S):
                 answer: Answer = self._pipe.recv()
-                if not isinstance(answer, Sound):
+                if isinstance(answer, Sound):
+                    part(answer)
+                elif isinstance(answer, Spent):
+                    self.spent = answer
+                else:
                     return answer
-                part(answer)

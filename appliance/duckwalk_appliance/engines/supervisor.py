@@ -7,7 +7,7 @@ import itertools
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass
 from enum import IntEnum, auto
 
 from msgspec.structs import replace
@@ -49,11 +49,6 @@ class Ticket:
     """Parts are numbered from 0, and from 0 again if the job has to be begun again."""
     cancelled: bool = False
     took_s: float = 0
-    _number: int = field(default_factory=itertools.count().__next__)
-
-    @property
-    def place(self) -> tuple[Urgency, int]:
-        return self.urgency, self._number
 
 
 class Supervisor:
@@ -105,7 +100,7 @@ class Supervisor:
         while not self._closed:
             with self._changed:
                 self._changed.wait_for(lambda: self._tickets)
-                ticket = min(self._tickets, key=lambda ticket: ticket.place)
+                ticket = min(self._tickets, key=lambda ticket: ticket.urgency)
             began_s = time.monotonic()
             result = None if ticket.cancelled else self._do(ticket)
             ticket.took_s, self._busy_since_s = time.monotonic() - began_s, None
@@ -149,10 +144,12 @@ class Supervisor:
         return self._process.do(ticket.job, deadline_s, part, should_stop)
 
     def _report_time(self, ticket: Ticket, took_s: float, of: str = "") -> None:
-        job = of + type(ticket.job).__name__
-        self._report(
-            Report("job", "", {"job": job, "urgency": ticket.urgency.name.lower(), "took_s": round(took_s, 3)})
-        )
+        timing = {
+            "job": of + type(ticket.job).__name__,
+            "urgency": ticket.urgency.name.lower(),
+            "took_s": round(took_s, 3),
+        }
+        self._report(Report("job", "", timing | (asdict(spent) if (spent := self._process.spent) else {})))
 
     def _start(self) -> Failed | None:
         if self._closed:

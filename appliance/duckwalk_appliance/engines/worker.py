@@ -3,20 +3,22 @@
 import signal
 import sys
 from contextlib import suppress
+from copy import copy
 from multiprocessing.connection import Connection
 
 from duckwalk.cli import missing_extra
 from duckwalk.errors import DuckWalkError
 from duckwalk.messages import Turn
 from duckwalk_appliance.engines import jobs
-from duckwalk_appliance.engines.jobs import Answer, Failed, Interrupt, Job, Result
+from duckwalk_appliance.engines.jobs import Answer, Failed, Interrupt, Job, Result, Spent
 from duckwalk_appliance.listening.recognition import recognise
 from duckwalk_appliance.pronunciation import load_lines, pronounce
 from duckwalk_mind.language.clues import read_clues
 from duckwalk_mind.mind import Mind
+from duckwalk_models.catalogue import CATALOGUE
 from duckwalk_models.engines.loading import Engines
 from duckwalk_models.engines.memory import give_back_memory, share_one_heap
-from duckwalk_models.engines.protocols import Hearing, Voice
+from duckwalk_models.engines.protocols import Hearing, Metered, Usage, Voice
 
 _STAGES = {
     jobs.Hear: "hearing",
@@ -39,15 +41,23 @@ class Worker:
         self._voice: Voice = engines.voice(checkpoint=self._checkpoint)
         self._hearing: Hearing | None = None
         self._stage = ""
+        self._usage = Usage()
+        self._models = {"hearing": engines.hearing_model.name, "voice": engines.profile.voice}
 
     def do(self, job: Job) -> Result:
         self._take_turns(_STAGES.get(type(job), self._stage))
+        usage, before = self._usage, copy(self._usage)
+        result = self._do(job)
+        if model := self._models.get(_STAGES.get(type(job), "")):
+            self._pipe.send(Spent(model, usage.read - before.read, usage.written - before.written))
+        return result
+
+    def _do(self, job: Job) -> Result:
         match job:
             case jobs.LoadSenses():
                 self._ears()
             case jobs.LoadLanguage() if self._mind is self._plain_mind:
-                self._mind = Mind(self._engines.language(self._checkpoint), self._engines.folders.config)
-                self._take_turns("none")
+                self._load_language()
             case jobs.Rest():
                 # A frugal duck holds only mappings, and loading again would read them whole from its card.
                 if not self._engines.profile.frugal:
@@ -68,6 +78,14 @@ class Worker:
                 for part in self._voice.stream(pronounce(text, self._lines)):
                     self._pipe.send(part)
         return None
+
+    def _load_language(self) -> None:
+        model, name = self._engines.language(self._checkpoint), self._engines.language_name.lower()
+        self._mind = Mind(model, self._engines.folders.config)
+        self._usage = model.usage if isinstance(model, Metered) else Usage()
+        # A path or a server's address is the user's own business.
+        self._models["language"] = name if name in CATALOGUE else "own"
+        self._take_turns("none")
 
     def _ears(self) -> Hearing:
         self._hearing = self._hearing or self._engines.hearing(self._checkpoint)

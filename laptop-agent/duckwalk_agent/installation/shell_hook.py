@@ -18,7 +18,7 @@ _OURS = re.compile(rb"(?m)(?:\r?\n|\A)[^\n]*" + re.escape(_MARK.encode()) + rb"[
 
 
 def hook_steps(shell: str, folders: Folders) -> Iterator[Step]:
-    ours, start_up = _hook_file(shell, folders), _start_up_file(shell)
+    ours, start_up = _hook_file(shell, folders), start_up_file(shell)
     path = quoted(shell, ours)
     line = f"if test -r {path}; source {path}; end" if shell == "fish" else f"if [ -r {path} ]; then . {path}; fi"
     added = os.fsencode(f"\n{line} {_MARK}\n")
@@ -44,7 +44,7 @@ def unhook_steps(folders: Folders) -> Iterator[Step]:
         return ""
 
     for shell in SHELLS:
-        if _MARK.encode() in content_of(start_up := _start_up_file(shell)):
+        if _MARK.encode() in content_of(start_up := start_up_file(shell)):
             yield Step(f"Take the hook out of {shown(start_up)}?", partial(remove, shell, start_up))
 
 
@@ -69,7 +69,7 @@ def _hook_file(shell: str, folders: Folders) -> Path:
     return folders.config / f"hook.{shell}"
 
 
-def _start_up_file(shell: str) -> Path:
+def start_up_file(shell: str) -> Path:
     home = Path.home()
     if shell == "fish":
         return xdg_config() / "fish" / "conf.d" / "duckwalk.fish"

@@ -23,3 +23,14 @@ def date_of(store: sqlite3.Connection, instant: Instant | None, now: float) -> f
     """In a boot that never met this laptop, all that is known is that it was no later than now."""
     began_at = recall(store, DuckBoots).began_at.get(instant.boot) if instant else None
     return min(now, began_at + instant.uptime_s) if instant and began_at is not None else now
+
+
+class Forgotten(Struct, frozen=True):
+    """A walk that ended before this, and was still on the duck, is dropped when it comes home."""
+
+    everything_at: float = 0
+
+
+def is_forgotten(store: sqlite3.Connection, ended_at: float, now: float) -> bool:
+    """A clock that has been put back must not make new walks look old."""
+    return ended_at < recall(store, Forgotten).everything_at <= now
