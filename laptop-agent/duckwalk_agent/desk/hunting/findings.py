@@ -1,0 +1,170 @@
+"""The hunt put together: the places, the kind of trouble, and the facts that fill in what the duck says."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import PurePosixPath
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from duckwalk.messages import Breadcrumb
+from duckwalk_agent.desk.hunting.code import Code, Function
+from duckwalk_agent.desk.hunting.evidence import Evidence, Failure
+from duckwalk_agent.desk.hunting.facts import facts_of, last_assignment
+from duckwalk_agent.desk.hunting.lore import Lore, Trap
+from duckwalk_agent.desk.hunting.trail import Lead, Trail, Why, suspect_among
+from duckwalk_agent.desk.hunting.values import outcome
+from duckwalk_agent.desk.index import Index
+from duckwalk_mind.language.clues import read_clues
+from duckwalk_mind.language.english import English
+
+MAX_PLACES = 5
+_GUESSES = 4
+MAX_QUOTE_CHARACTERS = 60
+"""A longer piece of code would swamp a question."""
+
+
+class Place(Struct, frozen=True):
+    file: str
+    line: int
+    symbol: str
+    why: str
+    code: str
+
+
+@dataclass(frozen=True)
+class Findings:
+    question: str
+    failure: Failure
+    breadcrumb: Breadcrumb
+    """About this failure and this function, for the mind."""
+    places: tuple[Place, ...] = ()
+    troubles: tuple[str, ...] = ()
+    """Sections of troubles.toml, the most particular first."""
+    facts: tuple[tuple[str, str], ...] = ()
+    traps: tuple[Trap, ...] = ()
+    grounds: str = "none"
+    """A key of [confidence] in troubles.toml."""
+
+    @property
+    def said(self) -> str:
+        """The question as a turn of talk. Of an error that was pasted with it, that is only the first line."""
+        return self.question.partition("\n")[0]
+
+    @property
+    def slots(self) -> dict[str, str]:
+        return dict(self.facts)
+
+    @property
+    def needs_more(self) -> bool:
+        return "code" not in self.slots
+
+
+def hunt(index: Index, evidence: Evidence, lore: Lore, english: English) -> Findings:
+    common = english.content(lore.common_words)
+    subject = english.content(evidence.question) - common
+    if not evidence.failure.excerpt:
+        evidence = Evidence(evidence.question, _seen_failure(evidence, subject, english), evidence.breadcrumb)
+    breadcrumb = replace(evidence.breadcrumb, error=evidence.failure.excerpt, diff="", files=(), functions=())
+    code, clues = Code(index), read_clues(breadcrumb)
+    trail = Trail(code, evidence, subject or english.content(clues.headline) - common)
+    leads, failure = trail.leads(), evidence.failure
+    if (suspect := suspect_among(leads)) is None:
+        return Findings(evidence.question, failure, breadcrumb, _places(leads, lore))
+    function, (trouble, thing) = suspect.function, lore.trouble_of(clues.headline, failure.details)
+    facts = facts_of(function) | _check_facts(leads, failure)
+    differs = facts.pop("difference") * (trouble == "wrong")
+    troubles = tuple(dict.fromkeys(filter(None, [differs, trouble, *lore.troubles_asked(evidence.question)])))
+    changes, traps, line = trail.changes_in(function), tuple(lore.traps_in(function)), suspect.line
+    if suspect.why not in (Why.RAISED, Why.CHECK):
+        line = [*changes, *(trap.line for trap in traps), lore.telling_line(troubles, function) or line][0]
+    value, thing = lore.value_on(trouble, function.statement(line), thing)
+    upstream = list(_upstream(code, function, line, value))
+    facts |= {
+        "code": function.name or PurePosixPath(function.file).name,
+        "function": function.name,
+        "file": function.file,
+        "line": str(line),
+        "changed": str(changes[0]) if changes else "",
+        "value": value,
+        "thing": thing,
+        "source": next((lead.function.name for lead in upstream if lead.why == Why.SOURCE), ""),
+        "test": clues.test,
+        "command": failure.command,
+    }
+    is_a_change = line in changes and suspect.why != Why.RAISED
+    focus = Lead(function, line, Why.CHANGED) if is_a_change else Lead(function, line, suspect.why, suspect.note)
+    before, after = leads[: leads.index(suspect)], leads[leads.index(suspect) + 1 :]
+    next_best = [lead for lead in after[:1] if lead.why in (Why.CHANGED, Why.ON_THE_WAY)]
+    names = tuple(filter(None, [function.name]))
+    return Findings(
+        evidence.question,
+        failure,
+        replace(breadcrumb, files=(function.file,), functions=names, file=function.file, line=line),
+        _places([*before, focus, *next_best, *upstream, *after], lore),
+        troubles,
+        tuple((name, fact) for name, fact in facts.items() if _is_quotable(fact) or name in ("code", "file")),
+        traps,
+        _grounds(suspect.why, trouble, bool(changes), any(lead.why in (Why.CHECK, Why.RAISED) for lead in leads)),
+    )
+
+
+def _seen_failure(evidence: Evidence, subject: frozenset[str], english: English) -> Failure:
+    """An error in the question itself; or else the agent's latest, unless the question is about something else."""
+    if "\n" in evidence.question or re.search(r"\w(?:Error|Exception): ", evidence.question):
+        return Failure.first_in(evidence.question, "the error in your question")
+    seen = evidence.breadcrumb
+    if subject and not subject & english.content(seen.error):
+        return Failure()
+    origin = f"the last failure of `{seen.command}`" if seen.command else "the error in your editor"
+    return Failure.first_in(seen.error, origin, seen.command)
+
+
+def _upstream(code: Code, function: Function, line: int, value: str) -> Iterator[Lead]:
+    """Where the value that failed was set, and the function that it came from."""
+    origin = last_assignment(function, re.split(r"[\[(]", value)[0], line) if value else 0
+    for source in islice(code.called(function.statement(origin) if origin else value, function), 1):
+        yield Lead(source, source.line, Why.SOURCE)
+    if origin:
+        yield Lead(function, origin, Why.ORIGIN)
+
+
+def _check_facts(leads: list[Lead], failure: Failure) -> dict[str, str]:
+    check = next((lead for lead in leads if lead.why == Why.CHECK), None)
+    tested = next((lead.function.name for lead in leads if lead.why == Why.TESTED), "")
+    statements = [check.function.statement(check.line)] if check else [""]
+    if check:
+        earlier = (number for number, _ in reversed(check.function.body) if number < check.line)
+        statements += [text for text in map(check.function.statement, earlier) if re.match(r"[^(]*\w ?:?=", text)]
+    return outcome(failure.details, tested, statements)._asdict()
+
+
+def _is_quotable(fact: str) -> bool:
+    return 0 < len(fact) <= MAX_QUOTE_CHARACTERS and not re.search(r"[`\n]|\.\.\.|\[redacted\]", fact)
+
+
+def _grounds(why: Why, trouble: str, is_changed: bool, has_failure: bool) -> str:
+    if why == Why.RAISED and trouble in ("syntax", "unknown_name", "compile"):
+        return "exact"
+    if why in (Why.RAISED, Why.TESTED, Why.CHANGED) and has_failure:
+        return "changed_on_path" if is_changed else why
+    return why
+
+
+def _places(leads: list[Lead], lore: Lore) -> tuple[Place, ...]:
+    """A function's heading is not given beside a line inside it, nor a guess from words beside firmer leads."""
+    guesses = (Why.WORDS, Why.FAINT)
+    is_firm = sum(lead.why not in (*guesses, Why.NAMED) for lead in leads) > 1
+    places: dict[tuple[str, int], Place] = {}
+    seen: set[Function] = set()
+    for lead in leads:
+        function, is_guess = lead.function, lead.why in guesses
+        is_spare = is_guess and (is_firm or len(places) >= _GUESSES)
+        if not is_spare and not (function in seen and (is_guess or lead.line == function.line)):
+            text = "".join(function.lines[lead.line - function.line :][:1]).strip()
+            place = Place(function.file, lead.line, function.name, lead.note or lore.reason(lead.why), text)
+            places.setdefault((place.file, place.line), place)
+            seen.add(function)
+    return tuple(places.values())[:MAX_PLACES]
