@@ -1,5 +1,7 @@
 """The laptop's end of the Bluetooth road."""
 
+from collections.abc import Callable
+
 from duckwalk.link.keys import Keys
 from duckwalk.link.transport import Transport
 from duckwalk.reports import Reporter
@@ -7,7 +9,9 @@ from duckwalk.settings.link_config import LinkConfig
 
 
 class Radio:
-    def __init__(self, keys: Keys, config: LinkConfig, report: Reporter) -> None:
+    def __init__(
+        self, keys: Keys, config: LinkConfig, report: Reporter, broker_reaches_duck: Callable[[], bool] = lambda: False
+    ) -> None:
         self.roads: list[Transport] = []
 
     def duck_is_near(self) -> bool | None:

@@ -1,0 +1,1 @@
+"""The duck's Bluetooth, through BlueZ."""

@@ -1,0 +1,1 @@
+from tests.support.bluez import bluez  # noqa: F401
