@@ -9,10 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from duckwalk.link import mailbox
+from duckwalk.link.envelope import MAX_BYTES
 from duckwalk.link.keys import new_keys
 from duckwalk.link.link import RESEND_TO_ABSENT_S, Link
 from duckwalk.link.mailbox import Mailbox
 from duckwalk.link.mqtt import MqttTransport
+from duckwalk.link.network.ways import device_login
 from duckwalk.link.topics import Topics
 from duckwalk.messages import Breadcrumb, Brief, Nudge, Turn, Walk
 from duckwalk.settings.folders import Folders
@@ -128,12 +130,13 @@ def test_an_absent_duck_gets_the_latest_breadcrumb_and_no_old_nudge(broker, port
 def test_rubbish_is_counted_and_two_ducks_keep_to_themselves(broker, port, join):
     with broker(port):
         duck, laptop, neighbour = join("duck"), join("laptop"), join("laptop", new_keys())
-        settle(lambda: duck.link.peer_online and neighbour.link.transport.connected, duck, laptop)
+        next_door = neighbour.link.transport  # Mosquitto lets it in, and the agent's own broker does not
+        settle(lambda: duck.link.peer_online and (next_door.connected or next_door.refusal), duck, laptop)
         stranger = json.dumps({"version": 1, "sender": "x", "key_id": "x", "sequence": 1, "sealed": ""})
         rubbish = [
-            (laptop.link.topics.incoming, payload, 1, False) for payload in (b"\xff{", stranger, b" " * 1_600_000)
+            (laptop.link.topics.incoming, payload, 1, False) for payload in (b"\xff{", stranger, b" " * (MAX_BYTES + 1))
         ]
-        paho.mqtt.publish.multiple(rubbish, "127.0.0.1", port)
+        paho.mqtt.publish.multiple(rubbish, "127.0.0.1", port, auth=device_login(KEYS, "duck")._asdict())
         duck.mailbox.post(walk(1))
         settle(lambda: not duck.waiting and "oversized" in laptop.link.dropped, duck, laptop, neighbour)
     assert (laptop.kept, neighbour.kept) == ([walk(1)], [])

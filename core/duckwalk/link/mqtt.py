@@ -1,19 +1,33 @@
 """The road through an MQTT 3.1.1 broker."""
 
 import secrets
+import socket
+import threading
+import time
 from collections.abc import Callable
+from contextlib import closing, suppress
+from functools import cache
 
-import paho.mqtt.client as mqtt
-from paho.mqtt.enums import CallbackAPIVersion
-from paho.mqtt.reasoncodes import ReasonCode
+from paho.mqtt.client import topic_matches_sub
 
+from duckwalk.errors import DuckWalkError
 from duckwalk.link.keys import Keys
+from duckwalk.link.network.framing import MAX_PACKET_BYTES
+from duckwalk.link.network.session import Publication, Session, join
+from duckwalk.link.network.ways import way_to_broker
 from duckwalk.link.topics import OFFLINE, ONLINE, Topics
+from duckwalk.link.transport import Receive
 from duckwalk.settings.link_config import LinkConfig
 
-KEEPALIVE_S = 10
-"""Wi-Fi that dies without closing the connection is noticed after twice this."""
-_RECONNECT_S = (1, 4)
+MAX_WAITING, MAX_WAITING_BYTES = 256, 2 * MAX_PACKET_BYTES
+"""On a connection that has stalled, more is dropped. The link sends it again."""
+_RETRY_S = (0.25, 0.5, 1, 2)
+"""From the start of one try to the next. The last goes on for ever."""
+_STEADY_S = 10
+"""A connection that lasted this long was no failed try."""
+_TICK_S = 1
+_GOODBYE_S = 0.05
+"""How long `close` gives a working connection to say goodbye before the program ends. Failing that, the will does."""
 
 
 class MqttTransport:
@@ -22,59 +36,119 @@ class MqttTransport:
     route = "to the broker"
 
     def __init__(self, config: LinkConfig, topics: Topics, keys: Keys) -> None:
-        self.refusal = ""
+        self.connected, self.refusal = False, ""
         self.is_external = bool(keys.broker.url if keys.broker else config.broker)
         """The broker is the user's own, and not the agent's."""
-        self._filters = [topics.incoming, topics.peer_presence]
         self.when_joined: list[Callable[[], object]] = []
         """Called on the network's thread, each time that the connection is made and listening."""
-        self._address = config.address
-        self._topics = topics
-        self._client = mqtt.Client(CallbackAPIVersion.VERSION2, f"dw-{topics.end}-{secrets.token_hex(6)}")
-        if config.username:
-            self._client.username_pw_set(config.username, config.password)
-        self._client.will_set(topics.presence, OFFLINE, retain=True)
-        self._client.reconnect_delay_set(*_RECONNECT_S)
-        self._client.on_connect = lambda _client, _data, _flags, reason, _properties: self._joined(reason)
-        # Announcing ourselves makes the other end send its outbox, so we must be listening first.
-        self._client.on_subscribe = lambda *_: self._announce()
+        self._topics, self._client_id = topics, f"dw-{topics.end}-{secrets.token_hex(6)}"
+        self._way = cache(lambda: way_to_broker(config, keys, topics.end))  # a bad file is read again at each try
+        self._hearers: dict[str, Callable[[str, bytes, bool], None]] = {}
+        self._waiting: list[Publication] = []
+        self._lock, self._closed = threading.Lock(), threading.Event()
+        self._clapper: socket.socket | None = None
+        self._thread: threading.Thread | None = None
 
-    @property
-    def connected(self) -> bool:
-        return self._client.is_connected()
-
-    def open(self, receive: Callable[[str, bytes], None]) -> None:
+    def open(self, receive: Receive) -> None:
         """Connects in the background, and keeps trying for ever."""
-        self._client.on_message = lambda _client, _data, message: receive(message.topic, bytes(message.payload))
-        self._client.connect_async(*self._address, keepalive=KEEPALIVE_S)
-        self._client.loop_start()
+        self._thread = threading.Thread(target=self._run, args=[receive], daemon=True)
+        self._thread.start()
 
     def subscribe(self, topics: str, hear: Callable[[str, bytes, bool], None]) -> None:
         """Before `open`. `hear` gets the topic, the payload and whether it was retained, on the network's thread."""
-        self._filters.append(topics)
-        self._client.message_callback_add(
-            topics, lambda _client, _data, message: hear(message.topic, bytes(message.payload), message.retain)
-        )
+        self._hearers[topics] = hear
 
     def spare(self, is_sparing: bool) -> None:
         """It holds nothing that it could give back."""
 
     def publish(self, topic: str, payload: bytes, retain: bool = False) -> None:
-        self._client.publish(topic, payload, retain=retain)
+        publication = Publication(topic, payload, retain)
+        with self._lock:
+            if not self.connected or len(topic.encode()) + len(payload) + 2 > MAX_PACKET_BYTES:
+                return
+            if retain:  # only the newest state counts
+                self._waiting = [other for other in self._waiting if not (other.retain and other.topic == topic)]
+            size = len(payload) + sum(len(other.payload) for other in self._waiting)
+            if len(self._waiting) < MAX_WAITING and size <= MAX_WAITING_BYTES:
+                self._waiting.append(publication)
+        self._ring()
 
     def close(self) -> None:
-        self.publish(self._topics.presence, OFFLINE, retain=True)
-        self._client.disconnect()
-        self._client.loop_stop()
+        self._closed.set()
+        self._ring()
+        if self._thread and self.connected:
+            self._thread.join(_GOODBYE_S)
 
-    def _joined(self, reason: ReasonCode) -> None:
-        self.refusal = (
-            f"The broker refused us: {reason}. Check `username` and `password` under [link]." * reason.is_failure
-        )
-        if not reason.is_failure:
-            self._client.subscribe([(topics, 0) for topics in self._filters])
+    def _ring(self) -> None:
+        with self._lock, suppress(BlockingIOError):  # then it is ringing already
+            if self._clapper:
+                self._clapper.send(b".")
 
-    def _announce(self) -> None:
-        self.publish(self._topics.presence, ONLINE, retain=True)
-        for call in self.when_joined:
-            call()
+    def _run(self, receive: Receive) -> None:
+        failures = 0
+        while not self._closed.is_set():
+            began = time.monotonic()
+            try:
+                with closing(join(self._way(), self._client_id, self._topics.presence)) as session:
+                    self._announce(session)
+                    self._serve(session, receive)
+            except DuckWalkError as error:
+                self.refusal = str(error)
+            except OSError:
+                self.refusal = ""
+            spent_s = time.monotonic() - began
+            failures = 0 if spent_s > _STEADY_S else min(failures + 1, len(_RETRY_S) - 1)
+            self._closed.wait(_RETRY_S[failures] - spent_s)
+
+    def _announce(self, session: Session) -> None:
+        """It makes the other end send its outbox, so we must be listening first."""
+        topics, name = self._topics, self._way().name
+        remedy = "Give this user the rights in docs/network.md."
+        denied = session.subscribe([topics.incoming, topics.peer_presence, topics.presence, *self._hearers])
+        if vital := [topic for topic in denied if topic in (topics.incoming, topics.peer_presence)]:
+            raise DuckWalkError(f"We may not subscribe to {vital[0]} at {name}. {remedy}")
+        session.publish(Publication(topics.presence, ONLINE, retain=True))
+        # Mosquitto grants every subscription, and then applies its ACL in silence.
+        if topics.presence not in denied and not session.wait(lambda: bool(session.heard)):
+            raise DuckWalkError(f"Nothing under {topics.under('#')} gets through {name}. {remedy}")
+
+    def _serve(self, session: Session, receive: Receive) -> None:
+        bell, clapper = socket.socketpair()
+        with bell, clapper:
+            bell.setblocking(False)
+            clapper.setblocking(False)
+            self._clapper, self.connected, self.refusal = clapper, True, ""
+            try:
+                for call in self.when_joined:
+                    call()
+                while not self._closed.is_set():
+                    while session.heard:
+                        self._pass_on(session.heard.popleft(), receive)
+                    self._send(session)
+                    session.step(_TICK_S, bell)
+                    with suppress(BlockingIOError):
+                        bell.recv(4096)
+                self.publish(self._topics.presence, OFFLINE, retain=True)
+                if session.wait(lambda: self._send(session), _TICK_S):
+                    session.leave()
+            finally:
+                with self._lock:
+                    self._clapper, self.connected, self._waiting = None, False, []
+
+    def _send(self, session: Session) -> bool:
+        """paho's queue has no limit, so it gets one at a time. Whether all have gone."""
+        while self._waiting and not session.is_sending:
+            with self._lock:
+                publication = self._waiting.pop(0)
+            session.publish(publication)
+        return not session.is_sending
+
+    def _pass_on(self, heard: Publication, receive: Receive) -> None:
+        if heard.topic in (self._topics.incoming, self._topics.peer_presence):
+            receive(heard.topic, heard.payload)
+        elif heard == (self._topics.presence, OFFLINE, False):
+            # The will of a connection that died unnoticed can come after this one's greeting.
+            self.publish(self._topics.presence, ONLINE, retain=True)
+        for topics, hear in self._hearers.items():
+            if topic_matches_sub(topics, heard.topic):
+                hear(*heard)

@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 from duckwalk.errors import DuckWalkError
+from duckwalk.link.access import Address
 from duckwalk.settings.folders import Folders
 from duckwalk.text import decode
 
@@ -16,7 +17,7 @@ _DER_START = b"\x30\x82"
 _MAX_FILE_BYTES = 2**20
 _NOT_YET_VALID, _EXPIRED, _WRONG_NAME = 9, 10, (62, 64)
 """OpenSSL's X509_V_ERR codes."""
-CLIENT_CERTIFICATE_REMEDY = "Set `cert_file` and `key_file` under [link] to a certificate that it trusts."
+_PROBE_S = 1
 
 
 def fingerprint(certificate_der: bytes) -> str:
@@ -102,6 +103,17 @@ class CheckedTls:
         if error.verify_code in _WRONG_NAME:
             return f"{subject} is for another name. Use that name in `broker` under [link]."
         return f"{subject} is not trusted: {error.verify_message}. Set `ca_file` under [link] to the CA that signed it."
+
+
+def speaks_tls(address: Address) -> bool:
+    try:
+        with socket.create_connection(address, _PROBE_S) as plain:
+            PinnedTls("no certificate has this")(plain)
+    except DuckWalkError:
+        return True
+    except OSError:
+        pass
+    return False
 
 
 def _named(file: str) -> Path:
