@@ -22,9 +22,9 @@ _ENTROPY_BITS = 4.0
 _DIGEST = re.compile(r"(?i)(?:sha\d+|h1)[-:]")
 
 
-def known_secrets(text: str, within: tuple[int, int] | None = None) -> Iterator[tuple[int, int]]:
+def known_secrets(text: str) -> Iterator[tuple[int, int]]:
     """Where each begins and ends. The library is imported only for a candidate, which speech never holds."""
-    for candidate in _CANDIDATE.finditer(text, *(within or (0, len(text)))):
+    for candidate in _CANDIDATE.finditer(text):
         start, end = candidate.span()
         value_at = start + candidate[0].rstrip("=").rfind("=") + 1
         if _is_random(text[value_at:end][:_LONGEST]) and not _DIGEST.search(text, max(0, start - 7), start + 7):

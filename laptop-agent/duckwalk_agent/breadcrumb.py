@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from duckwalk.messages import Breadcrumb
 from duckwalk.text import counted
+from duckwalk_agent.desk.index.surroundings import code_around
 from duckwalk_agent.projects.privacy import Privacy
 from duckwalk_agent.projects.repository import read_changes
 from duckwalk_agent.signals.kinds import Activity, Checkout, Commit, Diagnostics, Edit, Run, Signal
@@ -22,6 +23,8 @@ NOTE_WORDS = 60
 _MAX_FILES = 30
 _MAX_FUNCTIONS = 10
 _MAX_IDENTIFIERS = 30
+_CODE_IDENTIFIERS = 10
+"""Of those, how many are kept for the code around the failure."""
 _TRAIL_STEPS = 12
 _DIFF_CHARACTERS = 12_000
 _COMMAND_WORDS = 8
@@ -56,12 +59,16 @@ def make_breadcrumb(store: sqlite3.Connection, root: Path, now: float, privacy: 
         file=file,
         line=line,
     )
-    clues = read_clues(breadcrumb)
+    code = code_around(root, privacy, breadcrumb.error, (file, line))
+    in_code = read_clues(Breadcrumb(diff=code)).identifiers[:_CODE_IDENTIFIERS]
+    clues, first = read_clues(breadcrumb), _MAX_IDENTIFIERS - len(in_code)
+    identifiers = dict.fromkeys([*clues.identifiers[:first], *in_code, *clues.identifiers[first:]])
     return replace(
         breadcrumb,
         note=_note(breadcrumb, max(len(changes.files), len(files)), spell, unfinished),
         functions=clues.functions[:_MAX_FUNCTIONS],
-        identifiers=clues.identifiers[:_MAX_IDENTIFIERS],
+        identifiers=tuple(identifiers)[:_MAX_IDENTIFIERS],
+        code=code,
     )
 
 

@@ -5,6 +5,9 @@ import sys
 
 import pytest
 
+from duckwalk_agent.desk.index import open_index
+from duckwalk_agent.desk.index.surroundings import code_around
+from duckwalk_agent.projects.privacy import Privacy
 from duckwalk_lab.program import command_line
 from duckwalk_mind.asking.guard import unmentioned
 from tests.support.world import duckwalk, git, printed, refusal
@@ -144,3 +147,29 @@ def test_a_damaged_store_does_not_change_the_command_s_result(tmp_path, home):
 )
 def test_bad_input_gets_one_line(command, complaint):
     assert complaint in refusal(duckwalk(*command))
+
+
+def test_the_code_around_a_failure_is_redacted_and_leaves_nothing_in_the_project(shop, home):
+    shop.run_tests(home)
+    crumb = breadcrumb(shop.folder)
+    assert all(part in crumb["code"] for part in ("test_paging.py:1-11", "range(25)", "len(orders) // per_page"))
+    assert shop.key not in crumb["code"]
+    assert not (shop.folder / ".duckwalk").exists()
+
+
+def test_an_index_leads_to_the_code_that_the_failing_line_calls_though_it_has_moved(tmp_path):
+    (tmp_path / "check.py").write_text("assert total_due([]) == 1\n")
+    (tmp_path / "bills.py").write_text(bills := "def total_due(items):\n    return sum(items) + late_fee\n")
+    (tmp_path / ".env").write_text("PLAIN=marker\n")
+    failure = 'File ".env", line 1\nFile "check.py", line 1\nAssertionError'
+    assert "late_fee" not in code_around(tmp_path, Privacy(), failure, ("", 0))
+    with open_index(tmp_path, Privacy()) as index:
+        index.refresh()
+    (tmp_path / "bills.py").write_text("# a new line\n" * 50 + bills)
+    code = code_around(tmp_path, Privacy(), failure, ("", 0))
+    assert ("late_fee" in code, "marker" in code) == (True, False)
+
+
+def test_the_agent_loads_no_parser():
+    check = "import sys, duckwalk_agent.assembly; sys.exit('tree_sitter' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0

@@ -12,7 +12,7 @@ import sqlite3
 import stat
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from pathlib import Path
 
 from duckwalk.errors import DuckWalkError
@@ -68,11 +68,12 @@ class Gate:
 
         Two ducks take turns. If an editor saves the file meanwhile, `change` is called again with what it saved.
         """
+        outside = copy_context()  # whatever `change` itself writes has not passed the gate
         with self._writing(name) as (own, folder, leaf):
             for _ in range(_EDIT_TRIES):
                 saved = self._saved(folder, leaf, name)
                 text, encode = _decoded(saved or b"", name)
-                if (content := encode(change(text))) == saved:
+                if (content := encode(outside.run(change, text))) == saved:
                     return
                 with _draft(own, content, _mode(folder, leaf, name)) as draft:
                     if self._saved(folder, leaf, name) == saved:
@@ -83,26 +84,19 @@ class Gate:
     def open_store(self, name: str, parts: Mapping[str, Migrations], *, is_cache: bool = False) -> sqlite3.Connection:
         """The SQLite file `.duckwalk/<name>`, made if need be, with each part's tables up to date.
 
-        A cache is started afresh unless it was made in this very place, so one that came with a checkout is not read.
+        A cache is started afresh if it is damaged or was made elsewhere, so one that came with a checkout is not read.
         """
         name = f"{FOLDER}/{name}"
         with self._writing(name) as (_, folder, leaf):
-            if is_cache and not _was_made_here(folder, leaf):
+            if is_cache and _was_made_here(folder, leaf):
+                with suppress(sqlite3.DatabaseError):
+                    return self._ready_store(folder, leaf, name, parts, "OFF")
+            if is_cache:
                 _remove_store(folder, leaf)
-            if is_new := not self._has_store(folder, leaf, name):
-                os.close(os.open(leaf, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=folder))
-            store = self._connect(folder, leaf, name, "rw")
             try:
-                if is_new:
-                    store.execute(f"PRAGMA application_id={_birthmark(folder, leaf)}")
-                # A rollback journal, since reading a store that has a write-ahead log makes files.
-                store.execute(f"PRAGMA synchronous={'OFF' if is_cache else 'FULL'}")
-                store.execute("PRAGMA secure_delete=ON")
-                migrate(store, parts, self.root / name)
+                return self._ready_store(folder, leaf, name, parts, "OFF" if is_cache else "FULL")
             except sqlite3.DatabaseError as error:
-                store.close()
                 raise DuckWalkError(f"{self.root / name} is damaged: {error}. Move it aside.") from None
-        return store
 
     def read_store(self, name: str, *, is_cache: bool = False) -> sqlite3.Connection | None:
         """The same file, read-only, or None if there is none to trust. Writes nothing."""
@@ -181,6 +175,21 @@ class Gate:
         found = [self._is_there(_status(folder, leaf + ending), name + ending) for ending in _STORE_FILES]
         return found[0]
 
+    def _ready_store(
+        self, folder: int, leaf: str, name: str, parts: Mapping[str, Migrations], syncing: str
+    ) -> sqlite3.Connection:
+        """It keeps SQLite's rollback journal, since merely reading a store that has a write-ahead log makes files."""
+        if is_new := not self._has_store(folder, leaf, name):
+            os.close(os.open(leaf, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=folder))
+        with ExitStack() as on_failure:
+            on_failure.callback((store := self._connect(folder, leaf, name, "rw")).close)
+            store.executescript(f"PRAGMA synchronous={syncing}; PRAGMA secure_delete=ON;")
+            if is_new:
+                store.execute(f"PRAGMA application_id={_birthmark(folder, leaf)}")
+            migrate(store, parts, self.root / name)
+            on_failure.pop_all()
+        return store
+
     def _connect(self, folder: int, leaf: str, name: str, mode: str) -> sqlite3.Connection:
         """SQLite opens by path. It creates nothing in these modes, so where it has ended up is checked afterwards."""
         path = self.root / name
@@ -190,7 +199,7 @@ class Gate:
             store.execute("PRAGMA trusted_schema=OFF")
             (_, _, opened) = store.execute("PRAGMA database_list").fetchone()
             store.text_factory = str
-        except sqlite3.Error as error:
+        except sqlite3.OperationalError as error:
             raise Unwritable(f"Cannot open {path}: {error}. Check its rights, or move it aside.") from None
         details = _status(folder, leaf)
         if not (self._is_there(details, name) and details and os.path.samestat(details, os.lstat(opened))):

@@ -5,6 +5,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
+from duckwalk_agent.desk.gate import is_allowed
+
 _KEY_FILES = (
     ".env .env.* .env-* *.env .envrc .netrc .npmrc .pypirc .pgpass .htpasswd .git-credentials .dev.vars *.pem *.key "
     "*.p8 *.p12 *.pfx *.ppk *.jks *.keystore *.kdbx *.gpg *.ovpn id_rsa* id_dsa* id_ecdsa* id_ed25519* credentials "
@@ -34,5 +36,6 @@ class Privacy:
         return any(self._excluded.match(f"{path}/") for path in paths)
 
     def may_read(self, root: Path, name: str) -> bool:
-        """Whether a file of a project is one to look at: no key file, no generated noise, and not excluded."""
-        return not (_UNREAD.match(PurePosixPath(name).name) or self._excluded.match(f"{root}/{name}/"))
+        """Whether a file of a project is one to look at: no key file or noise, not the duck's own, not excluded."""
+        is_unread = is_allowed(name) or _UNREAD.match(PurePosixPath(name).name)
+        return not (is_unread or self._excluded.match(f"{root}/{name}/"))

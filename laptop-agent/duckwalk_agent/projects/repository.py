@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from duckwalk.errors import DuckWalkError
+from duckwalk.text import decode, encoding_of
 from duckwalk_agent.projects.git import git, git_line, git_names
 from duckwalk_agent.projects.privacy import Privacy
 
@@ -87,6 +88,8 @@ def read_text(path: Path) -> bytes | None:
             content = file.read(MAX_FILE_BYTES)
     except OSError:
         return None
+    if encoding_of(content) == "utf-16":
+        content = decode(content).encode()
     return None if b"\0" in content[:8000] else content
 
 

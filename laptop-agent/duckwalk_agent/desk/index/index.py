@@ -121,6 +121,8 @@ def open_index(root: Path, privacy: Privacy, *, write: bool = True, afresh: bool
         raise DuckWalkError(
             f"{gate.root} is excluded, so the duck does not read it. See `agent.exclude` in the config."
         )
+    if gate.root in (Path.home().resolve(), gate.root.parent):
+        raise DuckWalkError(f"{gate.root} is not a project. Change to your project's folder, or give it with -C.")
     if write and afresh:
         gate.remove_store(STORE)
     with closing(gate.open_store(STORE, _PARTS, is_cache=True) if write else _copy(gate, afresh)) as store:

@@ -2,14 +2,15 @@
 
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from duckwalk.errors import DuckWalkError
 from duckwalk.text import decode
-from duckwalk_agent.desk.gate import FOLDER, HISTORY, TASKS
+from duckwalk_agent.desk.gate import FOLDER
 from duckwalk_agent.projects.git import git, git_names
 from duckwalk_agent.projects.privacy import Privacy
 from duckwalk_agent.projects.repository import project_here, project_root, read_text
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 MAX_FILES = 200_000
+_QUICK_LOOK = 5000
+"""Files, where there is no git: the folder may be all of someone's home."""
 _LISTING_BYTES = 400 * MAX_FILES
 _NEVER = frozenset(
     f"{FOLDER} .git .hg .svn .jj node_modules site-packages __pycache__ .venv .tox .nox .mypy_cache .pytest_cache "
@@ -38,7 +41,8 @@ def desk_root(folder: Path | None) -> Path:
     return folder if folder != root and git(root, "check-ignore", "--", os.fspath(folder)) else root
 
 
-def list_files(root: Path, privacy: Privacy) -> dict[str, os.stat_result]:
+def list_files(root: Path, privacy: Privacy, named: set[str] | None = None) -> dict[str, os.stat_result]:
+    """With `named`, a quick look for files of those names only."""
     listing = ("ls-files", "--cached", "--others", "--exclude-standard", "-z")
     known_to_git = git_names(root, *listing, max_bytes=_LISTING_BYTES) if os.path.lexists(root / ".git") else []
 
@@ -48,14 +52,15 @@ def list_files(root: Path, privacy: Privacy) -> dict[str, os.stat_result]:
         parent, _, name = folder.rpartition("/")
         return not folder or (name not in _NEVER and is_own(parent) and not (root / folder).is_symlink())
 
+    names: Iterable[str] = known_to_git or islice(_walk(root, privacy), None if named is None else _QUICK_LOOK)
     files = {}
-    for count, name in enumerate(known_to_git or _walk(root, privacy)):
+    for count, name in enumerate(names if named is None else (one for one in names if one.rpartition("/")[2] in named)):
         if count == MAX_FILES:
             raise DuckWalkError(
                 f"{root} has over {MAX_FILES:,} files. Ignore or exclude some, or choose another folder."
             )
         # A name that cannot be printed could not be shown as a place to look.
-        is_wanted = name.isprintable() and name not in (TASKS, HISTORY) and privacy.may_read(root, name)
+        is_wanted = name.isprintable() and privacy.may_read(root, name)
         if is_wanted and is_own(name.rpartition("/")[0]):
             try:
                 details = os.lstat(f"{root}/{name}")
@@ -93,7 +98,7 @@ def _walk(root: Path, privacy: Privacy) -> Iterator[str]:
 def _read_rules(path: Path) -> "GitIgnoreSpec":
     from pathspec import GitIgnoreSpec
 
-    patterns = []
+    patterns: list[Any] = []
     for line in decode(read_text(path) or b"").split("\n"):
         try:
             patterns += GitIgnoreSpec.from_lines([line]).patterns

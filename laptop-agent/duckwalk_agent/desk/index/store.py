@@ -23,7 +23,7 @@ MIGRATIONS: Migrations = [
     [
         "CREATE TABLE files (id INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp TEXT, digest TEXT, lines INTEGER)",
         "CREATE TABLE texts (file INTEGER PRIMARY KEY, text TEXT)",
-        "CREATE TABLE symbols (file INTEGER, key TEXT, name TEXT, owner TEXT, kind TEXT, line INTEGER, end_line INTEGER)",
+        "CREATE TABLE symbols (file INT, key TEXT, name TEXT, owner TEXT, kind TEXT, line INT, end_line INT)",
         "CREATE INDEX symbols_by_file ON symbols (file)",
         "CREATE INDEX symbols_by_key ON symbols (key)",
         "CREATE TABLE passages (id INTEGER PRIMARY KEY, line INTEGER, end_line INTEGER, symbol TEXT)",
@@ -58,7 +58,7 @@ class Refresh:
 
 def refresh(store: sqlite3.Connection, root: Path, privacy: Privacy, progress: Progress | None) -> Refresh:
     began = time.perf_counter()
-    stale, gone = differences(store, root, privacy)
+    stale, gone = _differences(store, root, privacy)
     listed = time.perf_counter()
     if stale:
         load_rules()
@@ -78,7 +78,16 @@ def refresh(store: sqlite3.Connection, root: Path, privacy: Privacy, progress: P
     return Refresh(files, skipped, indexed, len(gone), round(seconds, 4), round(loading_s, 4))
 
 
-def differences(store: sqlite3.Connection, root: Path, privacy: Privacy) -> tuple[dict[str, os.stat_result], list[str]]:
+def changed_files(store: sqlite3.Connection, root: Path, privacy: Privacy) -> list[str]:
+    """Those that were added, removed or given other contents since the last refresh. Writes nothing."""
+    stale, gone = _differences(store, root, privacy)
+    digests = dict(store.execute("SELECT path, digest FROM files"))
+    return sorted([*gone, *(name for name in stale if digests.get(name) != digest_of(read_text(root / name)))])
+
+
+def _differences(
+    store: sqlite3.Connection, root: Path, privacy: Privacy
+) -> tuple[dict[str, os.stat_result], list[str]]:
     """The files that are new or may have changed, and those that have gone."""
     stamps = dict(store.execute("SELECT path, stamp FROM files"))
     files = list_files(root, privacy)

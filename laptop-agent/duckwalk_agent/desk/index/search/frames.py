@@ -28,7 +28,7 @@ def find_frames(text: str, root: Path, files: Iterable[str]) -> list[Frame]:
     by_name = defaultdict(list)
     for file in files:
         by_name[file.rpartition("/")[2]].append(file)
-    frames = []
+    frames: list[Frame] = []
     for failure in _TESTS_SECTION.split(text[-_MAX_CHARACTERS:]):
         named = [
             Frame(file, line)
@@ -40,6 +40,11 @@ def find_frames(text: str, root: Path, files: Iterable[str]) -> list[Frame]:
     for frame in sorted(frames, key=lambda frame: not frame.line):
         first.setdefault(frame.file, frame)
     return list(first.values())
+
+
+def mentioned_names(text: str) -> set[str]:
+    """Of the files in it, without their folders."""
+    return {path.rpartition("/")[2] for path, _ in _mentions(text[-_MAX_CHARACTERS:])}
 
 
 def _mentions(text: str) -> Iterator[tuple[str, int]]:

@@ -123,7 +123,7 @@ def _best_passages(
     """For each file, its passages' scores and ids, the best first."""
     sums: Counter[int] = Counter()
     for scores in found.values():
-        sums.update(scores)  # type: ignore[arg-type]
+        sums.update(scores)
     by_file = defaultdict(list)
     for passage, score in sums.most_common(_ROWS):
         first, last = _lines_of_passage(store, passage)

@@ -88,7 +88,7 @@ def _vocabulary() -> Table:
 
 @cache
 def _groups() -> dict[str, list[str]]:
-    kindred = defaultdict(list)
+    kindred: dict[str, list[str]] = defaultdict(list)
     for group in map(str.split, _vocabulary()["groups"]):
         for word in group:
             kindred[stem(word)] += group

@@ -37,15 +37,18 @@ class Source(NamedTuple):
 def read_sources(contents: Mapping[str, bytes | None]) -> Iterator[Source | None]:
     """In the same order. None for one that is minified, or has no content. Parsing runs ahead on another core."""
     texts = {
-        file: text for file, content in contents.items() if content is not None and _is_written(text := decode(content))
+        file: text
+        for file, content in contents.items()
+        if content is not None and not is_minified(text := decode(content))
     }
     with ThreadPoolExecutor(1) as beside:
         trees = {file: beside.submit(parse, file, text) for file, text in texts.items()}
         redacted = {file: redact_source(text) for file, text in texts.items()}
         for file in contents:
-            if (text := redacted.get(file)) is None:
+            if file not in redacted:
                 yield None
                 continue
+            text = redacted[file]
             symbols = find_symbols(file, tree) if (tree := trees.pop(file).result()) else []
             if text != texts[file]:  # a secret can be a name, to a parser
                 symbols = [symbol for symbol in symbols if symbol.name in text and symbol.owner in text]
@@ -53,8 +56,8 @@ def read_sources(contents: Mapping[str, bytes | None]) -> Iterator[Source | None
             yield Source(text, len(lines), symbols, list(_passages(lines, symbols)), list(_todos(text, lines)))
 
 
-def _is_written(text: str) -> bool:
-    return len(text) <= max(_SMALL_FILE, MAX_MEAN_LINE * (text.count("\n") + 1))
+def is_minified(text: str) -> bool:
+    return len(text) > max(_SMALL_FILE, MAX_MEAN_LINE * (text.count("\n") + 1))
 
 
 def lines_of(text: str) -> list[str]:

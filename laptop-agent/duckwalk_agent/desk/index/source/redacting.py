@@ -19,6 +19,7 @@ from duckwalk.redaction import Rule, hide_spans, rules
 from duckwalk.settings.toml_files import read_toml
 
 _NEAR = 80
+"""Characters. No pattern that crosses a line's end reaches further, nor does `known_secrets`."""
 _NAMES = "names"
 _KEY_BODY = "key_lines"
 """This pattern's hint is a run of `_KEY_BODY_RUN` of a key's characters."""
@@ -50,8 +51,13 @@ def redact_source(text: str) -> str:
         if (spans := _where(rule, text, found)) and (redacted := _apply(rule, text, spans)) != text:
             text = redacted
             found, runs = _scan(text)
-    candidates = (run for run in runs if _DIGIT.search(text, *run))
-    return hide_spans(text, (secret for run in candidates for secret in known_secrets(text, run)))
+    candidates = [edge for run in runs if _DIGIT.search(text, *run) for edge in run]
+    secrets = (
+        (start + left, start + right)
+        for start, end in _lines_around(text, candidates, _NEAR)
+        for left, right in known_secrets(text[start:end])
+    )
+    return hide_spans(text, secrets)
 
 
 def load_rules() -> None:

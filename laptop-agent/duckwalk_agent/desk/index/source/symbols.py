@@ -1,6 +1,8 @@
 """What a source file defines, by tree-sitter. A grammar is loaded when its first file is met."""
 
+import math
 import pkgutil
+import time
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,6 +12,11 @@ from duckwalk.settings.toml_files import read_toml
 if TYPE_CHECKING:
     from tree_sitter import Language, Node, Tree
 
+MAX_PARSE_S = 2
+"""Some grammars take quadratic time over broken code. The rest of the file is then searched as plain text."""
+_UNTIMED_BYTES = 32_000
+"""Handing a file over in pieces is slower, and one this short is soon done however broken it is."""
+_PIECE_BYTES = 16_000
 _KINDS = ("function", "type", "value")
 _NAME_FIELDS = ("name", "declarator", "left", "property", "type")
 _FUNCTION_VALUES = ("arrow_function", "function_expression", "generator_function")
@@ -39,7 +46,13 @@ def parse(file: str, text: str) -> "Tree | None":
         return None
     from tree_sitter import Parser
 
-    return Parser(_grammar(language)).parse(text.encode())
+    parser, source = Parser(_grammar(language)), text.encode()
+    if len(source) <= _UNTIMED_BYTES:
+        return parser.parse(source)
+    deadline = time.thread_time() + MAX_PARSE_S
+    tree = parser.parse(lambda at, _: source[at : at + _PIECE_BYTES] if time.thread_time() < deadline else b"")
+    deadline = math.inf  # the tree goes on asking, for the text of its nodes
+    return tree
 
 
 def find_symbols(file: str, tree: "Tree") -> list[Symbol]:
