@@ -1,14 +1,16 @@
-"""How loud the duck is. You set it by saying so, and it is kept across restarts."""
+"""How loud the duck is. You set it by saying so, or from Home Assistant, and it is kept across restarts."""
 
 import numpy as np
 
+from duckwalk.link.home_assistant import VOLUMES
 from duckwalk.settings.wording import Wording
 from duckwalk.sound import Sound
 from duckwalk.storage import Migrations
 from duckwalk_appliance.card import Card
 
 MIGRATIONS: Migrations = [["CREATE TABLE volume (step INTEGER NOT NULL)", "INSERT INTO volume VALUES (0)"]]
-_STEPS = range(-4, 3)
+_FULL_SCALE = 5
+"""The level at which the voice is played as it is. The store counts steps from here."""
 _STEP_DB = 5
 _POLITE = r"\W*(?:(?:um+|uh+|ok|okay|sorry|hey|duck|please|can you|could you|a bit|a little|much)\W+)*"
 _REQUEST = _POLITE + r"(?:%s)(?:\W+(?:please|duck|a bit|a little))*\W*"
@@ -24,12 +26,20 @@ class Volume:
     def gain(self) -> float:
         return float(10 ** (self._step * _STEP_DB / 20))
 
+    @property
+    def level(self) -> int:
+        return int(self._step + _FULL_SCALE)
+
+    def set(self, level: int) -> None:
+        """A level past either end changes nothing."""
+        if level != self.level and level in VOLUMES:
+            self._step = level - _FULL_SCALE
+            self._card.write(lambda: self._card.store.execute("UPDATE volume SET step = ?", (self._step,)))
+
     def obeys(self, phrase: str) -> bool:
         """Whether the phrase was a request to change it, and nothing else."""
         change = next((change for change, request in self._requests.items() if request.fullmatch(phrase)), 0)
-        if change and self._step + change in _STEPS:
-            self._step += change
-            self._card.write(lambda: self._card.store.execute("UPDATE volume SET step = ?", (self._step,)))
+        self.set(self.level + change)
         return bool(change)
 
     def applied(self, sound: Sound) -> Sound:

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from duckwalk.errors import DuckWalkError
 from duckwalk.settings.config import AgentConfig
-from duckwalk_agent.commands.snooze import minutes
 from duckwalk_agent.nudging.moment import Moment, moment_of
 from duckwalk_agent.nudging.policy import Action, Event, Phase, PolicyState, advance, diagram, step
+from duckwalk_agent.nudging.snoozing import minutes
 from duckwalk_agent.signals.kinds import Activity, Commit
 from duckwalk_agent.stuck.sitting import Sitting
 from tests.support.desk import NOON, failing

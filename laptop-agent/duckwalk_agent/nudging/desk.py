@@ -52,14 +52,15 @@ def current_project(store: sqlite3.Connection, now: float) -> Path | None:
 
 
 def answer(store: sqlite3.Connection, event: Event, now: float, config: AgentConfig, snooze_min: float = 0) -> bool:
-    """Applies a walk, a snooze or "not stuck". True if there was trouble for it to be a lesson about."""
+    """Applies what you said or did about nudges. True if there was trouble for it to be a lesson about."""
     with transaction(store):
         moment, nudged = current_moment(store, now), recall(store, NudgedAbout)
         remember(store, step(recall(store, PolicyState), event, moment, config, snooze_min)[0])
+        if event not in (Event.ACCEPTED, Event.NOT_STUCK):
+            return False
         if not 0 <= now - nudged.t <= _ANSWERABLE_S:
             if moment.trouble is None:
                 return False
             nudged = NudgedAbout(now, moment.trouble.began, moment.trouble.features)
-        if event != Event.SNOOZED:
-            keep_answer(store, nudged.began, Answer(nudged.features, stuck=event == Event.ACCEPTED))
-        return event != Event.SNOOZED
+        keep_answer(store, nudged.began, Answer(nudged.features, stuck=event == Event.ACCEPTED))
+        return True

@@ -51,6 +51,7 @@ class Status(Struct, frozen=True):
     sitting_min: int
     nudges: str
     """Why none is going out just now."""
+    do_not_disturb: bool
     last_nudge: LastNudge | None
     watching: tuple[str, ...]
     model: str
@@ -75,6 +76,7 @@ def read_status(laptop: Laptop, now: float) -> Status:
         reason=f"{moment.trouble.summary}." if moment.trouble else "Nothing is failing.",
         sitting_min=round(moment.sitting_min),
         nudges=barred(state, now, config) or _waiting_for(state, moment, view, config, is_running),
+        do_not_disturb=state.do_not_disturb,
         last_nudge=LastNudge(state.nudged_at, state.reason) if state.reason else None,
         watching=view.watching,
         model=personal.winner,

@@ -16,7 +16,7 @@ from duckwalk_agent.memory import recall, remember
 from duckwalk_agent.notices import Notices
 from duckwalk_agent.nudging.desk import NudgedAbout, current_moment
 from duckwalk_agent.nudging.moment import Moment
-from duckwalk_agent.nudging.policy import Action, Phase, PolicyState, advance, is_worth_judging
+from duckwalk_agent.nudging.policy import Action, Phase, PolicyState, advance, is_worth_judging, seems_stuck
 from duckwalk_agent.presence.attendance import Attendance
 from duckwalk_agent.stuck.tutor import Tutor
 
@@ -57,8 +57,10 @@ class Nudger:
         return state.nudged_at == now
 
     def publish_score(self) -> None:
-        score = Score(round(self._moment.score, 2))
-        self._link.transport.publish(self._link.topics.score, msgspec.json.encode(score), retain=True)
+        """Not before the first judgement: a passing 0 at each start would look like the end of the trouble."""
+        if self._moment.now:
+            score = Score(round(self._moment.score, 2))
+            self._link.transport.publish(self._link.topics.score, msgspec.json.encode(score), retain=True)
 
     def _judge(self, now: float) -> PolicyState:
         store, before = self._store, self._moment
@@ -71,15 +73,17 @@ class Nudger:
                 if moment.trouble and not state.gentle:
                     remember(store, NudgedAbout(now, moment.trouble.began, moment.trouble.features))
         self._moment, self.busy = moment, moment.busy if state.phase == Phase.HOLDING else ""
-        if round(moment.score, 2) != round(before.score, 2):
+        if not before.now or round(moment.score, 2) != round(before.score, 2):
             self.publish_score()
+        outlook = {"stuck": seems_stuck(state, moment, self._config), "sitting_min": round(moment.sitting_min)}
+        self._report(Report("judged", "", outlook))
         if _failures(moment) != _failures(before):
             content = {"score": round(moment.score, 2), "nudged": Action.NUDGE in actions}
             self._report(Report("scored", f"Stuck score {moment.score:.2f}.", content))
         if Action.NUDGE in actions:
             if not self._link.peer_online:
                 self._notices.nudge(state.reason, state.gentle)
-            self._report(Report("nudged", state.reason))
+            self._report(Report("nudged", state.reason, {"gentle": state.gentle, "score": round(moment.score, 2)}))
         elif (
             state.phase != Phase.NUDGED or not (moment.trouble or state.gentle) or now - state.nudged_at > NUDGE_LIFE_S
         ):

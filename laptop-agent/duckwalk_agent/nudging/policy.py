@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from duckwalk.diagrams import state_diagram
 from duckwalk.settings.config import AgentConfig
 from duckwalk_agent.nudging.moment import Moment
-from duckwalk_agent.stuck.trouble import WINDOW_S
+from duckwalk_agent.stuck.trouble import WINDOW_S, Trouble
 
 MIN_FAILURES, MIN_MINUTES = 3, 5
 """Anything less is ordinary red and green, whatever the score."""
@@ -37,6 +37,8 @@ class Event(StrEnum):
     ACCEPTED = auto()
     SNOOZED = auto()
     NOT_STUCK = auto()
+    SILENCED = auto()
+    UNSILENCED = auto()
 
 
 class Action(StrEnum):
@@ -45,6 +47,8 @@ class Action(StrEnum):
     REST = auto()
     SLEEP = auto()
     DISMISS = auto()
+    SILENCE = auto()
+    UNSILENCE = auto()
 
 
 P, E, A = Phase, Event, Action
@@ -56,6 +60,8 @@ TABLE: dict[tuple[Phase, Event], tuple[Phase, tuple[Action, ...]]] = {
     **{(phase, E.ACCEPTED): (P.WATCHING, (A.REST,)) for phase in Phase},
     **{(phase, E.SNOOZED): (P.WATCHING, (A.SLEEP,)) for phase in Phase},
     **{(phase, E.NOT_STUCK): (P.WATCHING, (A.REST, A.DISMISS)) for phase in Phase},
+    **{(phase, E.SILENCED): (P.WATCHING, (A.SILENCE,)) for phase in Phase},
+    **{(phase, E.UNSILENCED): (phase, (A.UNSILENCE,)) for phase in Phase},
 }
 
 
@@ -72,6 +78,11 @@ class PolicyState(Struct, frozen=True):
     snoozed: bool = False
     dismissed_at: float = 0
     """A spell that had begun by then is not nudged."""
+    do_not_disturb: bool = False
+    """It lasts until it is lifted, whatever else happens."""
+
+    def snooze_left_s(self, now: float) -> float:
+        return self.rest_until - now if self.snoozed and self.rest_from <= now < self.rest_until else 0
 
 
 def step(
@@ -102,6 +113,8 @@ def step(
                 state = replace(_resting(state, now, snooze_min * 60), snoozed=True)
             case A.DISMISS:
                 state = replace(state, dismissed_at=now)
+            case A.SILENCE | A.UNSILENCE:
+                state = replace(state, do_not_disturb=action == A.SILENCE)
     return replace(state, phase=phase), actions
 
 
@@ -115,6 +128,8 @@ def advance(state: PolicyState, moment: Moment, config: AgentConfig) -> tuple[Po
 
 def barred(state: PolicyState, now: float, config: AgentConfig) -> str:
     """Why no nudge can go out at this time, however stuck you are."""
+    if state.do_not_disturb:
+        return "do not disturb is on, until you run `duckwalk snooze off`"
     if state.rest_from <= now < state.rest_until:
         until = datetime.fromtimestamp(state.rest_until).strftime(
             "%H:%M" if state.rest_until - now < 86400 else "%a %H:%M"
@@ -129,8 +144,19 @@ def barred(state: PolicyState, now: float, config: AgentConfig) -> str:
 
 def is_worth_judging(moment: Moment) -> bool:
     trouble = moment.trouble
-    is_long = trouble is not None and trouble.failed_runs >= MIN_FAILURES and trouble.minutes_failing >= MIN_MINUTES
-    return is_long and trouble is not None and moment.now - trouble.last_failed_at <= WINDOW_S
+    return trouble is not None and _is_long(trouble) and moment.now - trouble.last_failed_at <= WINDOW_S
+
+
+def seems_stuck(state: PolicyState, moment: Moment, config: AgentConfig) -> bool:
+    """Also while you stop to think, when no nudge would come."""
+    trouble = moment.trouble
+    if trouble is None or trouble.began <= state.dismissed_at <= moment.now:
+        return False
+    return _is_long(trouble) and moment.score >= config.nudge_score
+
+
+def _is_long(trouble: Trouble) -> bool:
+    return trouble.failed_runs >= MIN_FAILURES and trouble.minutes_failing >= MIN_MINUTES
 
 
 def _happened(state: PolicyState, moment: Moment, config: AgentConfig) -> Event | None:
@@ -145,8 +171,7 @@ def _happened(state: PolicyState, moment: Moment, config: AgentConfig) -> Event 
 
 
 def _is_stuck(state: PolicyState, moment: Moment, config: AgentConfig) -> bool:
-    is_dismissed = moment.trouble is not None and moment.trouble.began <= state.dismissed_at <= moment.now
-    return is_worth_judging(moment) and moment.score >= config.nudge_score and not is_dismissed
+    return is_worth_judging(moment) and seems_stuck(state, moment, config)
 
 
 def _has_sat_long(state: PolicyState, moment: Moment, config: AgentConfig) -> bool:
