@@ -1,4 +1,4 @@
-"""The duck's store, on a card that may fill up or turn read-only.
+"""The duck's store, on a card that may fill up, turn read-only or spoil what it holds.
 
 When a write fails, the store moves into memory with all that it holds, so the walk goes on and can still be delivered.
 It is copied back whenever the card takes it again. Nothing is deleted to make room.
@@ -8,61 +8,87 @@ import sqlite3
 from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import TypeVar
 
-from duckwalk.storage import Migrations, Unwritable, migrate, open_store, wipe_deleted
+from duckwalk.damage import salvage
+from duckwalk.damage.store import SYMPTOMS, MendingStore
+from duckwalk.storage import Damaged, Migrations, Shapes, Unwritable, in_memory, open_store, wipe_deleted
 
-WRITE_FAILURES = (Unwritable, sqlite3.OperationalError)
 _RETRY_S = 5
-_JOURNAL_MODE = slice(18, 20)
-"""In the file's header. A database in memory cannot be in WAL mode."""
+
+Result = TypeVar("Result")
 
 
 class Card:
-    def __init__(self, path: Path, parts: Mapping[str, Migrations]) -> None:
+    def __init__(self, path: Path, parts: Mapping[str, Migrations], shapes: Shapes = {}) -> None:
         self.is_failing = False
+        self.damage = ""
+        """A line for the log, from when the store is mended until the duck has said so."""
+        self.when_mended: Callable[[], None] = lambda: None
         self._path = path
-        self._is_a_copy = self._was_opened = self._owes_wipe = False
+        self._owes_wipe = False
         self._retry_at_s = 0.0
-        self._saved_changes = 0
+        self.store: sqlite3.Connection
         try:
-            self.store, self._was_opened = open_store(path, parts), True
+            self.store = MendingStore(path, parts, shapes, self._note_damage)
         except Unwritable:
             # What is on the card may hold walks that were never sent, so this one is never copied over it.
-            self.store, self.is_failing = sqlite3.connect(":memory:", isolation_level=None), True
-            migrate(self.store, parts, path)
+            self.store, self.is_failing = in_memory(parts, path), True
 
-    def write(self, writing: Callable[[], object]) -> None:
-        try:
-            writing()
-        except WRITE_FAILURES:
-            self.fall_back()
-            writing()
+    def write(self, writing: Callable[[], Result]) -> Result:
+        """Or reads."""
+        for _ in range(2):  # a mending may be followed by a full card
+            try:
+                return writing()
+            except SYMPTOMS:
+                self.recover()
+        return writing()
 
-    def fall_back(self) -> None:
-        self.store.rollback()
-        content = bytearray(self.store.serialize())
-        content[_JOURNAL_MODE] = b"\1\1"
-        self.store.deserialize(content)
-        self.store.execute("PRAGMA secure_delete=ON")
-        self.is_failing, self._is_a_copy = True, self._was_opened
+    def recover(self) -> None:
+        """After any of `SYMPTOMS`."""
+        if self.is_failing or not isinstance(store := self.store, MendingStore):
+            return self.store.rollback()
+        with suppress(Unwritable):
+            if store.mend():
+                return self.when_mended()
+        store.move_to_memory(store.contents())
+        self.is_failing = True
+        return self.when_mended()
 
     def wipe_soon(self) -> None:
         """Has the next tick wipe what has been deleted, since that cannot be done inside a transaction."""
         self._owes_wipe = True
 
+    def remove_set_aside(self) -> None:
+        with suppress(OSError):  # the card is read-only, which the duck says in its own time
+            salvage.remove_set_aside(self._path.parent)
+
     def tick(self, now_s: float) -> None:
         if self._owes_wipe:
-            with suppress(*WRITE_FAILURES):  # the next write will meet it too, and fall back
+            with suppress(*SYMPTOMS):  # the next write will meet it too, and recover
                 self._owes_wipe = not wipe_deleted(self.store)
-        if self._is_a_copy and self.store.total_changes != self._saved_changes and now_s >= self._retry_at_s:
-            try:
-                with closing(open_store(self._path, {})) as disk:
-                    self.store.backup(disk)
-            except WRITE_FAILURES:
-                self.is_failing, self._retry_at_s = True, now_s + _RETRY_S
-            else:
-                self.is_failing, self._saved_changes = False, self.store.total_changes
+        if self.is_failing and isinstance(self.store, MendingStore) and now_s >= self._retry_at_s:
+            self._retry_at_s = now_s + _RETRY_S
+            with suppress(*SYMPTOMS, OSError):
+                self._copy_back(self.store)
 
     def close(self) -> None:
         self.tick(self._retry_at_s)
         self.store.close()
+
+    def _copy_back(self, store: MendingStore) -> None:
+        contents = store.serialize()
+        try:
+            with closing(open_store(self._path, {})) as disk:
+                store.backup(disk)
+        except Damaged:
+            salvage.replace_damaged(self._path, contents)
+        try:
+            store.reopen()
+        except Unwritable:
+            store.move_to_memory(contents)
+        else:
+            self.is_failing, self._owes_wipe = False, True
+
+    def _note_damage(self, line: str) -> None:
+        self.damage = line

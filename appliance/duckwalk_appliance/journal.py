@@ -4,15 +4,17 @@ import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
+from msgspec import Meta
 from msgspec.structs import replace
 
 from duckwalk.clock import this_instant
+from duckwalk.link.envelope import MAX_BODY_BYTES
 from duckwalk.link.mailbox import Mailbox
 from duckwalk.messages import Breadcrumb, Brief, Turn, Walk
-from duckwalk.storage import Migrations, transaction
+from duckwalk.storage import Migrations, Shapes, transaction
 from duckwalk_appliance.card import Card
 from duckwalk_appliance.timeline import Timeline
 
@@ -29,6 +31,16 @@ MIGRATIONS: Migrations = [
 ]
 
 Stage = Literal["waiting", "talking", "closing"]
+SHAPES: Shapes = {
+    "breadcrumb": {"body": Breadcrumb, "laptop": str},
+    "walk": {
+        "id": str,
+        "stage": Stage,
+        "breadcrumb": Breadcrumb | None,
+        "elapsed_s": Annotated[float, Meta(ge=0, le=1e6)],
+    },
+    "turns": {"body": Turn},
+}
 
 
 @dataclass
@@ -57,10 +69,15 @@ class Journal:
         self._walk: OpenWalk | None = None
         kept, laptop = self._store.execute("SELECT body, laptop FROM breadcrumb").fetchone() or (None, "")
         self._next_breadcrumb, self._next_laptop = _breadcrumb(kept), str(laptop)
+        bodies = dict(self._store.execute("SELECT number, body FROM turns ORDER BY number"))
+        turns = [msgspec.json.decode(body, type=Turn) for body in bodies.values()]
         if row := self._store.execute("SELECT id, stage, breadcrumb, elapsed_s, laptop FROM walk").fetchone():
-            bodies = self._store.execute("SELECT body FROM turns ORDER BY number")
-            turns = [msgspec.json.decode(body, type=Turn) for (body,) in bodies]
             self._walk = OpenWalk(row[0], row[1], _breadcrumb(row[2]), row[3], turns, row[4])
+        elif turns:  # they were salvaged without their walk
+            self._walk = OpenWalk(_new_id(), "talking", self._next_breadcrumb, 0, turns, self._next_laptop)
+        if turns and not (row and list(bodies) == list(range(len(turns)))):
+            self._commit(self._save_whole_walk)
+        card.when_mended = self._save_whole_walk
         card.wipe_soon()  # the power may have gone between a delivery and its wipe
 
     @property
@@ -88,7 +105,7 @@ class Journal:
 
     @property
     def undelivered(self) -> int:
-        return self.mailbox.count(Walk)
+        return self.card.write(partial(self.mailbox.count, Walk))
 
     def keep_breadcrumb(self, breadcrumb: Breadcrumb, laptop: str = "") -> None:
         """For the next walk, and for this one if nothing has been said on it yet."""
@@ -110,12 +127,14 @@ class Journal:
         """One walk, or the laptop's breadcrumb. Only the laptop knows which other walks are to go, and drops those."""
         if walk_id:
             self._commit(partial(self.mailbox.withdraw, Walk, laptop, walk_id))
-        elif laptop == self._next_laptop:
-            self._drop_breadcrumb()
+        else:
+            self.card.remove_set_aside()
+            if laptop == self._next_laptop:
+                self._drop_breadcrumb()
         self.card.wipe_soon()
 
     def begin(self) -> None:
-        self._walk = OpenWalk(secrets.token_hex(6), "waiting", self._next_breadcrumb, 0, [], self._next_laptop)
+        self._walk = OpenWalk(_new_id(), "waiting", self._next_breadcrumb, 0, [], self._next_laptop)
         self._commit(self._save_walk)
 
     def reach(self, stage: Stage, elapsed_s: float) -> None:
@@ -157,6 +176,7 @@ class Journal:
         taken, ended = self.walk, this_instant()
         spans = self._timeline.spans(ended.uptime_s)
         walk = Walk(taken.id, taken.breadcrumb, tuple(taken.turns), draft, round(taken.elapsed_s, 1), ended, spans)
+        walk = _within_one_message(walk)
         self._commit(partial(self.mailbox.post, walk, recipient=taken.laptop), self._delete_walk)
         self._walk = None
         return walk
@@ -182,10 +202,37 @@ class Journal:
         self._store.execute("DELETE FROM turns")
         self._store.execute("DELETE FROM walk")
 
+    def _save_whole_walk(self) -> None:
+        """From memory, which still has whatever a mending has lost."""
+        with transaction(self._store):
+            self._delete_walk()
+            if self._walk:
+                self._save_walk()
+                rows = enumerate(map(msgspec.json.encode, self._walk.turns))
+                self._store.executemany("INSERT INTO turns VALUES (?, ?)", rows)
+
     def _save_walk(self) -> None:
         walk = self.walk
         row = (walk.id, walk.stage, msgspec.json.encode(walk.breadcrumb), walk.elapsed_s, walk.laptop)
         self._store.execute("INSERT OR REPLACE INTO walk VALUES (?, ?, ?, ?, ?)", row)
+
+
+def _new_id() -> str:
+    return secrets.token_hex(6)
+
+
+def _within_one_message(walk: Walk) -> Walk:
+    """Or it would never be taken, and would hold up every later walk. The walker's words are the last to go."""
+    while len(msgspec.json.encode(walk)) > MAX_BODY_BYTES:
+        if walk.spans:
+            walk = replace(walk, spans=())
+        elif walk.breadcrumb:
+            walk = replace(walk, breadcrumb=None)
+        elif walk.turns:
+            walk = replace(walk, turns=walk.turns[1 + len(walk.turns) // 20 :])
+        else:
+            walk = replace(walk, draft=Brief(""))
+    return walk
 
 
 def _breadcrumb(body: bytes | None) -> Breadcrumb | None:

@@ -45,6 +45,7 @@ class Agent:
         config = laptop.config.agent
         self._recorder = Recorder(store, Commands(folders.config), laptop.privacy)
         self._report = report = Broadcast(log)
+        store.say = lambda line: report(Report("trouble", line))
         self._wake = threading.Event()
         topics, radio = Topics(keys.duck, "laptop"), Radio(keys, laptop.config.link, report)
         mqtt = MqttTransport(laptop.config.link, topics, keys)
@@ -76,7 +77,8 @@ class Agent:
             while not stopping():
                 self._wake.clear()
                 try:
-                    self._tick(senses)
+                    with self._store.mending():
+                        self._tick(senses)
                 except (DuckWalkError, OSError, sqlite3.OperationalError) as error:
                     cause = error.strerror if isinstance(error, OSError) else error
                     self._report(Report("trouble", f"The agent skipped a step: {cause}"))

@@ -6,6 +6,7 @@ import time
 from msgspec import Struct
 from msgspec.structs import replace
 
+from duckwalk.damage.salvage import remove_set_aside, set_aside
 from duckwalk.errors import DuckWalkError
 from duckwalk.link.mailbox import Mailbox
 from duckwalk.messages import Breadcrumb, Forget, Nudge
@@ -23,10 +24,12 @@ from duckwalk_agent.walks.dating import Forgotten
 from duckwalk_agent.walks.store import StoredWalk
 
 
-class Forgetting(Struct, frozen=True):
+class Forgetting(Struct, frozen=True, omit_defaults=True):
     walks: int
     duck_told: bool
     """If not, the order waits in the outbox."""
+    set_aside: tuple[str, ...] = ()
+    """Damaged stores, which may still hold it."""
 
 
 def forget_walk(laptop: Laptop, stored: StoredWalk) -> Forgetting:
@@ -53,6 +56,7 @@ def forget_everything(laptop: Laptop) -> Forgetting:
         order = mailbox.post(Forget())
     for name in ("brief", "nudge"):
         take_from_prompt(laptop.folders.state, name)
+    remove_set_aside(laptop.folders.state)
     return _finish(laptop, walks, order)
 
 
@@ -72,4 +76,4 @@ def _finish(laptop: Laptop, walks: int, order: int) -> Forgetting:
             "It is deleted, but another program is reading the store, so old copies are not yet wiped. "
             "Close that program: they go when the agent next starts."
         )
-    return Forgetting(walks, duck_told)
+    return Forgetting(walks, duck_told, tuple(map(str, set_aside(laptop.folders.state))))

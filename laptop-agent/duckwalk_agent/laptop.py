@@ -1,10 +1,10 @@
 """This laptop's folders, config and store, opened together for a command."""
 
-import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
+from duckwalk.damage.store import MendingStore
 from duckwalk.settings.config import Config, load_config
 from duckwalk.settings.folders import Folders
 from duckwalk_agent.projects.privacy import Privacy
@@ -15,7 +15,7 @@ from duckwalk_agent.store import open_laptop_store
 class Laptop:
     folders: Folders
     config: Config
-    store: sqlite3.Connection
+    store: MendingStore
 
     @property
     def privacy(self) -> Privacy:

@@ -1,19 +1,34 @@
 """The laptop's one SQLite file, which the agent and its commands share."""
 
-import sqlite3
+import sys
+from functools import partial
+from typing import Any
 
+from duckwalk.damage.store import MendingStore
 from duckwalk.link import mailbox
 from duckwalk.settings.folders import Folders
-from duckwalk.storage import open_store
+from duckwalk.storage import Shapes
 from duckwalk_agent import memory
 from duckwalk_agent.desk.answering import cache as replies
 from duckwalk_agent.desk.cases import store as cases
 from duckwalk_agent.signals import store as signals
+from duckwalk_agent.signals.kinds import Signal
 from duckwalk_agent.stuck import personal
+from duckwalk_agent.stuck.trouble import Features
 from duckwalk_agent.walks import store as walks
 
+_SHAPES: Shapes = {
+    **mailbox.SHAPES,
+    **walks.SHAPES,
+    "signals": {"body": Signal},
+    "answers": {"features": Features},
+    "memory": {"body": dict[str, Any]},
+    "cases": {"body": cases.Case},
+}
 
-def open_laptop_store(folders: Folders) -> sqlite3.Connection:
+
+def open_laptop_store(folders: Folders) -> MendingStore:
     parts = {"link": mailbox, "signals": signals, "answers": personal, "memory": memory, "walks": walks}
     parts |= {"replies": replies, "cases": cases}
-    return open_store(folders.state / "laptop.db", {name: part.MIGRATIONS for name, part in parts.items()})
+    migrations = {name: part.MIGRATIONS for name, part in parts.items()}
+    return MendingStore(folders.state / "laptop.db", migrations, _SHAPES, partial(print, "duckwalk:", file=sys.stderr))

@@ -6,6 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from duckwalk.clock import this_instant
+from duckwalk.damage.store import SYMPTOMS
 from duckwalk.link.keys import Keys, all_keys
 from duckwalk.link.link import Link, News
 from duckwalk.link.mqtt import MqttTransport
@@ -14,7 +15,6 @@ from duckwalk.link.transport import Roads, Transport
 from duckwalk.messages import Breadcrumb, Forget, Hello, Message, Walk
 from duckwalk.reports import Report, Reporter
 from duckwalk.settings.link_config import LinkConfig
-from duckwalk_appliance.card import WRITE_FAILURES
 from duckwalk_appliance.duck import Duck
 from duckwalk_appliance.journal import Journal
 from duckwalk_appliance.outside.bluetooth import bluetooth_roads
@@ -71,8 +71,8 @@ class Laptops:
         for link in list(self.links):
             try:
                 news = link.poll(now_s, partial(self._keep, link.keys.duck))
-            except WRITE_FAILURES:
-                self._journal.card.fall_back()  # whatever was not stored was not acknowledged either, and comes again
+            except SYMPTOMS:
+                self._journal.card.recover()  # whatever was not stored was not acknowledged either, and comes again
                 continue
             for message in news.delivered:
                 if isinstance(message, Walk):

@@ -16,6 +16,8 @@ from duckwalk.messages import Message
 VERSION = 1
 MAX_BYTES = 1_500_000
 """Under Mosquitto's cap of 2 MB, and several times the longest walk."""
+MAX_BODY_BYTES = MAX_BYTES * 3 // 4 - 1000
+"""What fits in that as base64, beside the header."""
 
 
 class Envelope(Struct, frozen=True):
@@ -54,7 +56,7 @@ def unseal(payload: bytes, keys: Keys, topic: str) -> tuple[Envelope, Message]:
         return envelope, _MESSAGE.decode(Aead(keys.secret).decrypt(envelope.sealed, header))
     except CryptoError:
         raise Refused("forged") from None
-    except (msgspec.DecodeError, RecursionError):
+    except (msgspec.DecodeError, RecursionError, UnicodeError):
         raise Refused("newer") from None
 
 

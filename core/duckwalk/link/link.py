@@ -1,5 +1,6 @@
 """One end of the link. It sends the outbox until it is acknowledged, and applies each message that arrives once."""
 
+import math
 import time
 from collections import Counter, deque
 from collections.abc import Callable
@@ -44,17 +45,17 @@ class Link:
         transport: Transport,
         greeting: Callable[[], Message] | None = None,
     ) -> None:
-        """`greeting` is told whenever the other end turns up, ahead of the outbox."""
+        """`greeting` is told whenever the other end turns up, and again ahead of the outbox: it sets a clock there."""
         self.mailbox = mailbox
         self.topics = topics
         self.transport = transport
         self.dropped: Counter[str] = Counter()
         self.peer_online = False
         self.keys = keys
-        self._greeting, self._owes_greeting = greeting, False
+        self._greeting, self._owes_greeting, self._greeted_at = greeting, False, -math.inf
         self._status = Report("connecting", "")
         self._unread: deque[tuple[str, bytes]] = deque(maxlen=_MAX_UNREAD)
-        self._in_flight: dict[int, bytes] = {}
+        self._in_flight: dict[tuple[str, int], bytes] = {}
         self._sent_at: dict[int, float] = {}
 
     def open(self, wake: Callable[[], object]) -> None:
@@ -125,22 +126,28 @@ class Link:
         self._publish(Ack(envelope.sender, envelope.sequence), sequence=0)
 
     def _send_outbox(self, now: float) -> None:
-        if self._greeting and self._owes_greeting:
-            self.tell(self._greeting())
-            self._owes_greeting = False
+        if self._owes_greeting:
+            self._greet(now)
         patience_s = RESEND_S if self.peer_online else RESEND_TO_ABSENT_S
         due = self.mailbox.due(time.time(), self.keys.duck)
+        ids = [(self.mailbox.sender, sequence) for sequence in due]
         self._in_flight = {
-            sequence: self._in_flight.get(sequence) or self._sealed(self.mailbox.body(sequence), sequence)
-            for sequence in due
+            id_: self._in_flight.get(id_) or self._sealed(self.mailbox.body(id_[1]), id_[1]) for id_ in ids
         }
         self._sent_at = {sequence: at for sequence, at in self._sent_at.items() if sequence in due}
-        for sequence, payload in self._in_flight.items():
+        for (_, sequence), payload in self._in_flight.items():
             if sequence not in self._sent_at or now - self._sent_at[sequence] >= patience_s:
                 if self.peer_online and self.topics.end == "duck":
                     self.mailbox.address(sequence, self.keys.duck)  # or a second laptop would get it too
+                if now - self._greeted_at >= RESEND_S:
+                    self._greet(now)
                 self._sent_at[sequence] = now
                 self.transport.publish(self.topics.outgoing, payload)
+
+    def _greet(self, now: float) -> None:
+        if self._greeting:
+            self.tell(self._greeting())
+        self._owes_greeting, self._greeted_at = False, now
 
     def _publish(self, message: Message, sequence: int) -> None:
         self.transport.publish(self.topics.outgoing, self._sealed(msgspec.json.encode(message), sequence))

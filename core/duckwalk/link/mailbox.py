@@ -7,12 +7,14 @@ A recipient is the name in a set of keys. A message with none is for whoever is 
 
 import secrets
 import sqlite3
+from typing import Annotated
 
 import msgspec
+from msgspec import Meta
 
 from duckwalk.link.topics import End
 from duckwalk.messages import Message
-from duckwalk.storage import Migrations, transaction
+from duckwalk.storage import Migrations, Shapes, transaction
 
 MIGRATIONS: Migrations = [
     [
@@ -27,25 +29,39 @@ MIGRATIONS: Migrations = [
         "CREATE INDEX outbox_by_kind ON outbox (kind, sequence, recipient, expires_at)",
     ],
 ]
-_IS_LIVE = "(expires_at IS NULL OR expires_at > ?)"
+_Sequence = Annotated[int, Meta(ge=0, le=2**53)]
+SHAPES: Shapes = {
+    "link_identity": {"sender": Annotated[str, Meta(pattern=r"^(duck|laptop)-[0-9a-f]{12}\Z")], "sequence": _Sequence},
+    "outbox": {"sequence": _Sequence, "body": Message},
+    "applied": {"sender": str, "slot": str, "sequence": _Sequence},
+}
+LONGEST_LIFE_S = 600
+"""Of a message that expires. One with longer left was posted before the clock was put back, and counts as expired."""
+_IS_LIVE = f"(expires_at IS NULL OR expires_at - ? BETWEEN 0 AND {LONGEST_LIFE_S})"
 _IS_FOR = "recipient IN ('', ?)"
 
 
 class Mailbox:
     def __init__(self, store: sqlite3.Connection, end: End) -> None:
-        self.store = store
-        with transaction(store):
-            # The name lives and dies with the counter, so a wiped store is a new sender and not a replay.
-            store.execute(
+        self.store, self._end = store, end
+
+    @property
+    def sender(self) -> str:
+        """The name lives and dies with the counter, so a wiped or salvaged store is a new sender and not a replay."""
+        while not (row := self.store.execute("SELECT sender FROM link_identity").fetchone()):
+            self.store.execute(
                 "INSERT INTO link_identity SELECT ?, 0 WHERE NOT EXISTS (SELECT * FROM link_identity)",
-                (f"{end}-{secrets.token_hex(6)}",),
+                (f"{self._end}-{secrets.token_hex(6)}",),
             )
-        self.sender: str = store.execute("SELECT sender FROM link_identity").fetchone()[0]
+        return str(row[0])
 
     def next_sequence(self) -> int:
-        return int(
-            self.store.execute("UPDATE link_identity SET sequence = sequence + 1 RETURNING sequence").fetchall()[0][0]
+        """Past all that are in the outbox, which may have been salvaged without the counter."""
+        query = (
+            "UPDATE link_identity SET sequence = 1 + max(sequence, (SELECT coalesce(max(sequence), 0) FROM outbox))"
+            " WHERE sender = ? RETURNING sequence"
         )
+        return int(self.store.execute(query, (self.sender,)).fetchall()[0][0])
 
     def post(self, message: Message, expires_at: float | None = None, recipient: str = "") -> int:
         """Keeps the message until it is acknowledged, replaced, or past `expires_at`. Gives its sequence number."""
@@ -68,7 +84,11 @@ class Mailbox:
         return self._sequences(query, wall_clock, recipient)
 
     def body(self, sequence: int) -> bytes:
-        return bytes(self.store.execute("SELECT body FROM outbox WHERE sequence = ?", (sequence,)).fetchone()[0])
+        """It is decoded first: the other end would refuse a damaged one for ever, and the rest would wait behind it."""
+        query = "SELECT CAST(body AS BLOB) FROM outbox WHERE sequence = ?"
+        (body,) = self.store.execute(query, (sequence,)).fetchone() or (b"",)
+        msgspec.json.decode(body, type=Message)
+        return bytes(body)
 
     def address(self, sequence: int, recipient: str) -> None:
         """A message that was for whoever is there is now for this recipient alone."""

@@ -47,6 +47,8 @@ def run(arguments: Namespace) -> None:
     else:
         duck = " So has the duck." if done.duck_told else " The duck is told when it next connects." * is_paired
         print(f"This laptop has forgotten {what}.{duck}")
+        for path in done.set_aside:
+            print(f"It may still be in {path}, a damaged store that was set aside. Delete that file too.")
 
 
 def _confirm() -> None:

@@ -2,13 +2,15 @@
 
 import sqlite3
 from dataclasses import dataclass
+from typing import Annotated
 
 import msgspec
+from msgspec import Meta
 from msgspec.structs import replace
 
 from duckwalk.errors import DuckWalkError
 from duckwalk.messages import Brief, Walk
-from duckwalk.storage import Migrations
+from duckwalk.storage import Migrations, Shapes
 
 MIGRATIONS: Migrations = [
     [
@@ -18,6 +20,11 @@ MIGRATIONS: Migrations = [
     ["ALTER TABLE walks ADD shown INTEGER NOT NULL DEFAULT 1"],
     ["ALTER TABLE walks ADD ended_at REAL", "UPDATE walks SET ended_at = received_at"],
 ]
+_LATEST_DATE = 2**37
+"""The year 6325. Not long after it, a date cannot be shown."""
+SHAPES: Shapes = {
+    "walks": {"walk": Walk, "final": Brief | None, "ended_at": Annotated[float, Meta(ge=0, le=_LATEST_DATE)] | None}
+}
 
 
 @dataclass(frozen=True)
@@ -34,14 +41,16 @@ class StoredWalk:
 
 
 def keep_walk(store: sqlite3.Connection, walk: Walk, now: float, ended_at: float | None = None) -> None:
-    row = (walk.id, now, msgspec.json.encode(replace(walk, spans=())), ended_at or now, walk.id)
+    row = (walk.id, now, msgspec.json.encode(replace(walk, spans=())), max(0, ended_at or now), walk.id)
     store.execute(
         "INSERT INTO walks SELECT NULL, ?, ?, ?, NULL, 0, ? WHERE NOT EXISTS (SELECT * FROM walks WHERE id = ?)", row
     )
 
 
-def keep_final_brief(store: sqlite3.Connection, walk_id: str, brief: Brief) -> None:
+def keep_final_brief(store: sqlite3.Connection, walk_id: str, brief: Brief) -> StoredWalk | None:
+    """None if the walk has been forgotten meanwhile."""
     store.execute("UPDATE walks SET final = ? WHERE id = ?", (msgspec.json.encode(brief), walk_id))
+    return _one(store, "WHERE id = ?", walk_id)
 
 
 def oldest_without_final_brief(store: sqlite3.Connection) -> StoredWalk | None:
@@ -74,4 +83,4 @@ def _one(store: sqlite3.Connection, clause: str, *values: str) -> StoredWalk | N
     if row is None:
         return None
     final = msgspec.json.decode(row[3], type=Brief) if row[3] else None
-    return StoredWalk(row[0], row[1], msgspec.json.decode(row[2], type=Walk), final, row[4])
+    return StoredWalk(row[0], row[1], msgspec.json.decode(row[2], type=Walk), final, row[4] or row[1] or 0)
