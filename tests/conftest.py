@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 from duckwalk.settings.folders import Folders
 from duckwalk_mind.mind import Mind
 from duckwalk_models.engines.loading import Engines
+from tests.support.bluez import bluez  # noqa: F401
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 if "PYTEST_XDIST_WORKER" in os.environ:
@@ -18,10 +19,11 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
-    """No test sees the user's own config, walks or desktop. The path is short, since a socket's must be."""
+    """No test sees the user's own config, walks, desktop or Bluetooth. The path is short, since a socket's must be."""
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("DUCKWALK_HOME", str(folder))
     monkeypatch.setenv("DUCKWALK_DESKTOP", "none")
+    monkeypatch.setenv("DBUS_SYSTEM_BUS_ADDRESS", f"unix:path={folder}/no-bus")
     return folder
 
 

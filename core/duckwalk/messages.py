@@ -90,6 +90,34 @@ class Later(Struct, frozen=True, tag="later"):
     """A double press, in answer to a nudge."""
 
 
+class Fact(Struct, frozen=True):
+    """A thing that was noticed and its place, both inside the walker's exact words."""
+
+    text: str
+    quote: str
+    thing: str = ""
+    place: str = ""
+
+
+class Entry(Struct, frozen=True):
+    """What one spoken note of a notice walk became."""
+
+    said: str
+    text: str
+    facts: tuple[Fact, ...] = ()
+    mission: str = ""
+    done_quote: str = ""
+    """The walker's words that show the mission was done, if any do."""
+    source: Literal["model", "retry", "plain", "corrected"] = "plain"
+
+
+class Amend(Struct, frozen=True, tag="amend"):
+    """The user has corrected or deleted something. These are now all the entries of the walk with this id."""
+
+    id: str
+    entries: tuple[Entry, ...]
+
+
 class Instant(Struct, frozen=True):
     """A moment on a duck, which does not know the date."""
 
@@ -127,6 +155,10 @@ class Walk(Struct, frozen=True, tag="walk"):
     duration_s: float
     ended: Instant | None = None
     spans: tuple[Span, ...] = ()
+    notice: Literal["", "walk", "nature", "explore"] = ""
+    """The kind of notice walk. Empty for a walk that talks a problem through."""
+    mission: str = ""
+    entries: tuple[Entry, ...] = ()
 
 
 class Ack(Struct, frozen=True, tag="ack"):
@@ -136,7 +168,7 @@ class Ack(Struct, frozen=True, tag="ack"):
     sequence: int
 
 
-Message = Breadcrumb | Nudge | WalkStarted | Later | Walk | Hello | Forget | Errand | Ack
+Message = Breadcrumb | Nudge | WalkStarted | Later | Walk | Hello | Forget | Amend | Errand | Ack
 
 
 class Score(Struct, frozen=True):

@@ -8,6 +8,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from msgspec import Struct, json
@@ -42,7 +43,8 @@ def reporter(with_content: bool) -> Reporter:
             if with_content:
                 print(json.encode(news).decode())
             elif news.line:
-                print(news.line, file=sys.stderr)
+                with suppress(OSError):  # a log on a full disk must not stop the program
+                    print(news.line, file=sys.stderr)
 
     return report
 

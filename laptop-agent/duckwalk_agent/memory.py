@@ -1,6 +1,7 @@
 """Small states that outlive the agent, and that its commands read: one row for each type."""
 
 import sqlite3
+from contextlib import suppress
 from typing import TypeVar
 
 import msgspec
@@ -16,7 +17,9 @@ State = TypeVar("State", bound=Struct)
 def recall(store: sqlite3.Connection, shape: type[State]) -> State:
     """The type's name is its key, so renaming it takes a migration. Each field must have a default."""
     row = store.execute("SELECT body FROM memory WHERE name = ?", (shape.__name__,)).fetchone()
-    return msgspec.json.decode(row[0], type=shape) if row else shape()
+    with suppress(msgspec.ValidationError):  # or one bad row would stop the agent for ever
+        return msgspec.json.decode(row[0], type=shape) if row else shape()
+    return shape()
 
 
 def remember(store: sqlite3.Connection, state: Struct) -> None:

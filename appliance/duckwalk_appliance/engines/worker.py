@@ -1,5 +1,6 @@
 """The process that holds the models. It does one job at a time, and ends when the duck's end of the pipe closes."""
 
+import ctypes
 import signal
 import sys
 from contextlib import suppress
@@ -20,6 +21,7 @@ from duckwalk_models.engines.loading import Engines
 from duckwalk_models.engines.memory import give_back_memory, share_one_heap
 from duckwalk_models.engines.protocols import Hearing, Metered, Usage, Voice
 
+_PR_SET_PDEATHSIG = 1
 _STAGES = {
     jobs.Hear: "hearing",
     jobs.Say: "voice",
@@ -124,6 +126,8 @@ def serve(pipe: Connection) -> None:
 
 
 if __name__ == "__main__":
+    if sys.platform == "linux":  # a worker that hangs in native code would never see its pipe close
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the duck, which may still want a brief
     share_one_heap()
     with suppress(EOFError, ConnectionError):

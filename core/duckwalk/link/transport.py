@@ -57,6 +57,9 @@ class Roads:
     def refusal(self) -> str:
         return next((road.refusal for road in self._roads if road.refusal), "")
 
+    def reaches_by(self, road: Transport) -> bool:
+        return road in self._with_peer
+
     def open(self, receive: Receive) -> None:
         self._tell = receive
         for number, road in enumerate(self._roads):
