@@ -9,6 +9,7 @@ from duckwalk.link import mailbox
 from duckwalk.link.link import News
 from duckwalk.link.mailbox import Mailbox
 from duckwalk.messages import Breadcrumb, Later, Nudge, Walk, WalkStarted
+from duckwalk.pairing.errands import Request
 from duckwalk.reports import Broadcast, Report, Reporter
 from duckwalk.settings.config import Config
 from duckwalk.storage import only_one
@@ -18,6 +19,8 @@ from duckwalk_appliance.duck import Duck
 from duckwalk_appliance.engines.supervisor import Supervisor
 from duckwalk_appliance.journal import Journal
 from duckwalk_appliance.outside.laptops import Laptops
+from duckwalk_appliance.pairing.keyring import Keyring
+from duckwalk_appliance.pairing.setup import Setup
 from duckwalk_appliance.pronunciation import load_lines
 from duckwalk_appliance.service import Service
 from duckwalk_appliance.timeline import Timeline
@@ -35,6 +38,7 @@ class Assembly:
     journal: Journal
     engines: Supervisor
     laptops: Laptops
+    setup: Setup
     report: Reporter
 
 
@@ -46,7 +50,7 @@ def assemble(program: str, body: Body, engines: Engines, config: Config, log: Re
     with (
         closing(body),
         only_one(program, folders.state),
-        closing(Card(folders.state / f"{program}.db", _PARTS)) as card,
+        closing(Card(folders.state / f"{program}.db", _PARTS, {**mailbox.SHAPES, **journal.SHAPES})) as card,
         closing(Supervisor(engines, report)) as supervisor,
     ):
         lines = load_lines(folders.config)
@@ -54,7 +58,10 @@ def assemble(program: str, body: Body, engines: Engines, config: Config, log: Re
         duck = Duck(body, supervisor, diary, loudness, config.walk, engines.profile, lines, report)
         laptops = Laptops(duck, diary, loudness, folders.config, config.link, report)
         report.listeners.append(laptops.follow)
-        yield Assembly(duck, diary, supervisor, laptops, report)
+        keyring = Keyring(folders.config, diary, laptops, report)
+        with closing(Setup(duck, body, diary, keyring, folders.config, lines, report)) as setup:
+            duck.performers.append(setup)
+            yield Assembly(duck, diary, supervisor, laptops, setup, report)
 
 
 def run_linked(parts: Assembly, stopping: Callable[[], bool]) -> None:
@@ -73,13 +80,14 @@ def run_linked(parts: Assembly, stopping: Callable[[], bool]) -> None:
                 service.progress(time.monotonic())
             if parts.journal.is_open and not was_on_a_walk:
                 laptops.tell(WalkStarted())
-            for _laptop, news in laptops.poll(time.monotonic()):
-                _take_in(news, parts, service)
+            for keys, news in laptops.poll(time.monotonic()):
+                _take_in(keys.duck, news, parts, service)
+            parts.setup.tick(time.monotonic())
             house.is_linked = laptops.any_online
     service.stopping()
 
 
-def _take_in(news: News, parts: Assembly, service: Service) -> None:
+def _take_in(laptop: str, news: News, parts: Assembly, service: Service) -> None:
     for change in news.changes:
         service.status(change.line)
         parts.report(change)
@@ -88,6 +96,8 @@ def _take_in(news: News, parts: Assembly, service: Service) -> None:
             parts.duck.happen(Event.NUDGED_GENTLY if message.gentle else Event.NUDGED)
         elif isinstance(message, Breadcrumb):
             parts.report(Report("breadcrumb", "A breadcrumb has arrived."))
+        elif isinstance(message, Request):
+            parts.setup.run_errand(laptop, message)
     for message in news.delivered:
         if isinstance(message, Walk):
             if not parts.journal.undelivered:  # one chirp for a backlog

@@ -26,6 +26,7 @@ from duckwalk_appliance.volume import Volume
 from duckwalk_appliance.walk import AT_REST, TABLE, Event, Phase, WalkState, due, mic_use, step
 from duckwalk_firmware import cues
 from duckwalk_firmware.body import Body
+from duckwalk_firmware.gestures import Gesture
 from duckwalk_mind.vocabulary import Response
 from duckwalk_models.engines.memory import give_back_memory
 from duckwalk_models.profiles import Profile
@@ -36,7 +37,7 @@ _RESUMED = {"waiting": Event.RESUMED_WAITING, "talking": Event.RESUMED_TALKING, 
 
 
 class Duck:
-    """Each action of the table is the method of the same name, here or in `Housekeeping`."""
+    """Each action of the table is the method of the same name, here or in one of `performers`."""
 
     def __init__(
         self,
@@ -54,7 +55,8 @@ class Duck:
         self._body, self._engines, self._journal = body, engines, journal
         self._config, self._lines, self._report = config, lines, report
         self._volume = volume
-        self.housekeeping = Housekeeping(body, journal, volume, lines, self._say, report)
+        self.housekeeping = Housekeeping(body, journal, volume, lines, self.say, report)
+        self.performers: list[object] = [self.housekeeping]
         pace = self.housekeeping.pace
         self._words = Transcriber(engines, self.inbox, pace, lines, self._heard)
         self._ear = Ear(body, self._words, self.inbox, pace, config, profile, partial(self.happen, Event.WOKEN))
@@ -67,7 +69,7 @@ class Duck:
         self._reply = Utterance("", is_whole=True)
         self._brief = Brief("")
         self._attentive = self._has_hummed = False
-        body.pins.watch_button(self.inbox.later(lambda gesture: self.happen(Event(gesture))))
+        body.pins.watch_button(self.inbox.later(self._pressed))
 
     def resume(self) -> None:
         """Goes on with the walk in the journal, if there is one."""
@@ -102,10 +104,19 @@ class Duck:
         before = self.state.phase
         self.state, actions = step(self.state, event, time.monotonic(), self._config)
         for action in actions:
-            (getattr(self, f"_{action}", None) or getattr(self.housekeeping, action))()
+            elsewhere = (getattr(performer, action) for performer in self.performers if hasattr(performer, action))
+            (getattr(self, f"_{action}", None) or next(elsewhere))()
         self._mind_the_mic()
         if self.state.phase != before:
             self._report(Report(self.state.phase, ""))
+
+    def say(self, text: str) -> None:
+        self._report(Report("says", "", {"text": text}))
+        self._mouth.play(self._mouth.voice(text), partial(self.happen, Event.SPOKEN))
+
+    def _pressed(self, gesture: Gesture) -> None:
+        self._report(Report("button", "", {"gesture": gesture}))
+        self.happen(Event(gesture))
 
     def _mind_the_mic(self) -> None:
         self._words.breadcrumb = self._journal.breadcrumb
@@ -153,10 +164,6 @@ class Duck:
         self._brief = result if isinstance(result, Brief) else Brief("")
         self.happen(Event.DRAFTED)
 
-    def _say(self, text: str) -> None:
-        self._report(Report("says", "", {"text": text}))
-        self._mouth.play(self._mouth.voice(text), partial(self.happen, Event.SPOKEN))
-
     def _begin(self) -> None:
         self._journal.begin()
         self._engines.rouse(retry_language=True)
@@ -170,7 +177,7 @@ class Duck:
 
     def _abandon(self) -> None:
         self._journal.abandon()
-        self._say(self._lines.line("lines.never_left"))
+        self.say(self._lines.line("lines.never_left"))
 
     def _set_off(self) -> None:
         self._journal.reach("talking", 0)
@@ -200,23 +207,23 @@ class Duck:
         offer = self._lines.line("lines.wrap_up", minutes=str(max(1, round(self._elapsed_s / 60))))
         self._journal.write_turn(Turn("", offer, Response.OFFER_FINISH), self._elapsed_s)
         self._thinker.forget()
-        self._say(offer)
+        self.say(offer)
 
     def _announce_restart(self) -> None:
         walk = self._journal.walk
         question = walk.last_question if walk.stage == "talking" and not walk.unanswered else ""
         self._report(Report("resumed", f"Resumed a walk at turn {len(walk.turns)}."))
-        self._say(f"{self._lines.line('lines.restarted')} {question}".strip())
+        self.say(f"{self._lines.line('lines.restarted')} {question}".strip())
 
     def _repeat(self) -> None:
-        self._say(self._journal.walk.last_question)
+        self.say(self._journal.walk.last_question)
 
     def _insist(self) -> None:
         self._floor.insist()
         self._repeat()
 
     def _try_volume(self) -> None:
-        self._say(f"{self._lines.line('lines.volume')} {self._journal.walk.last_question}".strip())
+        self.say(f"{self._lines.line('lines.volume')} {self._journal.walk.last_question}".strip())
 
     def _hush(self) -> None:
         self._mouth.hush()
@@ -235,4 +242,4 @@ class Duck:
     def _speak_brief(self) -> None:
         """Its first line, and its second if both are short. The rest is for the desk."""
         lines = self._brief.text.splitlines()[:2] or [self._lines.line("lines.empty_walk")]
-        self._say(" ".join(lines) if len(" ".join(lines).split()) <= _SPOKEN_BRIEF_WORDS else lines[0])
+        self.say(" ".join(lines) if len(" ".join(lines).split()) <= _SPOKEN_BRIEF_WORDS else lines[0])

@@ -18,7 +18,7 @@ _FEEL_S = 2
 
 
 class Housekeeping:
-    """Each action of the table that the duck does not carry out itself is the method of the same name."""
+    """Each action of the table that is about the duck itself is the method of the same name."""
 
     def __init__(
         self,
@@ -41,7 +41,8 @@ class Housekeeping:
 
     @property
     def needs_care(self) -> bool:
-        card_news = self._journal.card.is_failing and not self._has_warned_of_card
+        card = self._journal.card
+        card_news = bool(card.damage) or (card.is_failing and not self._has_warned_of_card)
         return self.battery.needs_warning or card_news or self._body.microphone.is_lost != self._told_of_lost_mic
 
     def tick(self, now_s: float) -> None:
@@ -98,6 +99,10 @@ class Housekeeping:
             self.cue(cues.LOW_BATTERY)
             self._report(Report("low", "The battery is low."))
             self._say(self._line("low_battery"))
+        elif damage := self._journal.card.damage:
+            self._journal.card.damage = ""
+            self.trouble(damage)
+            self._say(self._line("damaged_card"))
         elif self._journal.card.is_failing and not self._has_warned_of_card:
             self._has_warned_of_card = True
             self.trouble("The card is full or read-only, so walks are kept in memory. Check it.")
@@ -107,9 +112,6 @@ class Housekeeping:
             if self._told_of_lost_mic:
                 self.trouble("The microphone is not there. Plug it in, or set `microphone` under [body].")
             self._say(self._line("lost_mic" if self._told_of_lost_mic else "found_mic"))
-
-    def offer_pairing(self) -> None:
-        self._say(self._line("pairing"))
 
     def offer_off(self) -> None:
         self._say(self._line("offer_off"))

@@ -10,6 +10,8 @@ the draft brief is read out.
 
 The button's gestures are events like any other, so the table is also the whole of what the button does. A touch hushes
 a speaking duck at once, and the press or hold that it turns out to be then does nothing more.
+
+Five presses offer to pair. A press accepts only once the laptop has proved that it has the code.
 """
 
 import math
@@ -33,6 +35,8 @@ class Phase(StrEnum):
     NUDGING = auto()
     OFFERING_OFF = auto()
     LEAVING = auto()
+    PAIRING = auto()
+    ACCEPTING = auto()
     WAITING = auto()
     THINKING = auto()
     SPEAKING = auto()
@@ -57,6 +61,8 @@ class Event(StrEnum):
     NEEDS_CARE = auto()
     BATTERY_FLAT = auto()
     VOLUME_SET = auto()
+    CODE_MATCHED = auto()
+    PAIRING_ENDED = auto()
     WALKING = auto()
     NEVER_LEFT = auto()
     SPEECH_BEGAN = auto()
@@ -82,6 +88,10 @@ class Action(StrEnum):
     TELL_STATUS = auto()
     WARN = auto()
     OFFER_PAIRING = auto()
+    REPEAT_PROMPT = auto()
+    ASK_TO_ACCEPT = auto()
+    ACCEPT = auto()
+    STOP_PAIRING = auto()
     OFFER_OFF = auto()
     SAY_GOODBYE = auto()
     POWER_OFF = auto()
@@ -114,7 +124,9 @@ class MicUse(StrEnum):
 
 
 P, E, A = Phase, Event, Action
-_LAPSES_S = {P.NUDGING: 120, P.OFFERING_OFF: 10}
+_PAIRING = (P.PAIRING, P.ACCEPTING)
+_LAPSES_S = {P.NUDGING: 120, P.OFFERING_OFF: 10, **dict.fromkeys(_PAIRING, 360)}
+"""Each step of a pairing has its own time-out, so this one only ends a pairing that has hung."""
 AT_REST = (P.IDLE, P.NUDGING)
 TALKING = (P.THINKING, P.SPEAKING, P.LISTENING)
 _GESTURE_ENDS = (E.PRESSED, E.HELD, E.PRESSED_TWICE, E.PRESSED_THRICE, E.PRESSED_FIVE_TIMES, E.FUMBLED)
@@ -127,7 +139,7 @@ TABLE: dict[tuple[Phase, Event], tuple[Phase, tuple[Action, ...]]] = {
     **{(phase, E.PRESSED_THRICE): (P.OFFERING_OFF, (A.OFFER_OFF,)) for phase in AT_REST},
     **{(phase, E.BATTERY_FLAT): (P.LEAVING, (A.SAY_GOODBYE,)) for phase in AT_REST},
     **{(phase, E.WOKEN): (P.THINKING, (A.BEGIN, A.SET_OFF)) for phase in AT_REST},
-    **{(phase, E.PRESSED_FIVE_TIMES): (P.IDLE, (A.OFFER_PAIRING,)) for phase in AT_REST},
+    **{(phase, E.PRESSED_FIVE_TIMES): (P.PAIRING, (A.OFFER_PAIRING,)) for phase in AT_REST},
     (P.IDLE, E.PRESSED_TWICE): (P.IDLE, (A.TELL_STATUS,)),
     (P.IDLE, E.NEEDS_CARE): (P.IDLE, (A.WARN,)),
     (P.NUDGING, E.PRESSED_TWICE): (P.IDLE, (A.SAY_LATER,)),
@@ -135,6 +147,12 @@ TABLE: dict[tuple[Phase, Event], tuple[Phase, tuple[Action, ...]]] = {
     (P.OFFERING_OFF, E.PRESSED): (P.LEAVING, (A.SAY_GOODBYE,)),
     (P.OFFERING_OFF, E.LAPSED): (P.IDLE, ()),
     (P.LEAVING, E.SPOKEN): (P.IDLE, (A.POWER_OFF,)),
+    (P.PAIRING, E.PRESSED): (P.PAIRING, (A.REPEAT_PROMPT,)),
+    (P.PAIRING, E.CODE_MATCHED): (P.ACCEPTING, (A.ASK_TO_ACCEPT,)),
+    (P.ACCEPTING, E.PRESSED): (P.PAIRING, (A.HUSH, A.ACCEPT)),
+    **{(phase, E.PRESSED_TWICE): (phase, (A.REPEAT_PROMPT,)) for phase in _PAIRING},
+    **{(phase, E.PAIRING_ENDED): (P.IDLE, ()) for phase in _PAIRING},
+    **{(phase, end): (P.IDLE, (A.STOP_PAIRING,)) for phase in _PAIRING for end in (E.HELD, E.LAPSED, E.BATTERY_FLAT)},
     (P.IDLE, E.RESUMED_WAITING): (P.WAITING, (A.WATCH_STEPS, A.ANNOUNCE_RESTART)),
     (P.IDLE, E.RESUMED_TALKING): (P.SPEAKING, (A.ANNOUNCE_RESTART,)),
     (P.IDLE, E.RESUMED_CLOSING): (P.CLOSING, (A.ANNOUNCE_RESTART,)),

@@ -41,6 +41,8 @@ class Body:
     gauge: Gauge | None = None
     power_off: Callable[[], None] = lambda: None
     temperature_c: Callable[[], float | None] = lambda: None
+    prefer_sound_device: Callable[[str], None] = lambda _name: None
+    """From now on, a mic and a speaker with this in their names are used whenever they are there."""
 
     def close(self) -> None:
         self.microphone.close()
@@ -60,8 +62,9 @@ def real_body(config: BodyConfig) -> Body:
             "group; on any other computer, use `duckwalk talk` or `duckwalk duck --simulate`."
         ) from None
     gauge: Gauge | None = find_chip(config.i2c_bus, PiSugar3) or find_chip(config.i2c_bus, Max17048)
-    sound_card = open_sound_card(config, patient=True)
-    return Body(pins, find_chip(config.i2c_bus, Lis3dh), *sound_card, gauge, _power_off, _temperature_c)
+    microphone, speaker = open_sound_card(config, patient=True)
+    accelerometer = find_chip(config.i2c_bus, Lis3dh)
+    return Body(pins, accelerometer, microphone, speaker, gauge, _power_off, _temperature_c, speaker.prefer)
 
 
 def _temperature_c() -> float | None:

@@ -61,8 +61,9 @@ class CardMicrophone:
 class CardSpeaker(Speaker):
     """Its stream stays open and plays silence between sounds, since opening one makes an I2S amplifier click."""
 
-    def __init__(self, close_card: Callable[[], None]) -> None:
+    def __init__(self, close_card: Callable[[], None], prefer: Callable[[str], None]) -> None:
         super().__init__(VOICE_HZ)
+        self.prefer = prefer
         self._close_card = close_card
 
     def close(self) -> None:
@@ -72,8 +73,8 @@ class CardSpeaker(Speaker):
 class _Card:
     def __init__(self, wanted: Mapping[Part, Names], patient: bool) -> None:
         self._names = {part: [names] if isinstance(names, str) else [*names] or [""] for part, names in wanted.items()}
-        self._changed, self._is_closed = threading.Event(), False
-        self.microphone, self.speaker = CardMicrophone(self._changed.set), CardSpeaker(self._close)
+        self._changed, self._is_closed, self._has_new_choice = threading.Event(), False, False
+        self.microphone, self.speaker = CardMicrophone(self._changed.set), CardSpeaker(self._close, self._prefer)
         self._devices: dict[Part, Device] = {}
         self._streams: dict[Part, pyaudio.Stream] = {}
         self._called_s: dict[Part, float] = {}
@@ -90,11 +91,18 @@ class _Card:
         self._changed.set()
         self._keeper.join(_STALLED_S)
 
+    def _prefer(self, name: str) -> None:
+        """For both parts, ahead of the config's names."""
+        self._names = {part: [*dict.fromkeys([name, *names])] for part, names in self._names.items()}
+        self._has_new_choice = True
+        self._changed.set()
+
     def _keep(self) -> None:
         while not self._is_closed:
             self._changed.wait(_CHECK_S)
             self._changed.clear()
-            if self._should_search():
+            if (self._has_new_choice and not self.speaker.is_playing) or self._should_search():
+                self._has_new_choice = False
                 self._let_go()
                 self._audio = PortAudio()
                 self._find_devices()

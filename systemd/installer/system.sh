@@ -6,7 +6,7 @@
 prefix=/opt/duckwalk
 current=$prefix/current
 boot=/boot/firmware
-units=(duckwalk.service duckwalk-power-cut.service)
+units=(duckwalk.service duckwalk-card.service duckwalk-power-cut.service)
 # shellcheck disable=SC2034
 home=/var/lib/duckwalk wheel_cache=/var/cache/duckwalk
 

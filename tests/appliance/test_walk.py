@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from duckwalk.settings.config import WalkConfig
 from duckwalk_appliance.duck import Duck
 from duckwalk_appliance.housekeeping import Housekeeping
+from duckwalk_appliance.pairing.setup import Setup
 from duckwalk_appliance.walk import (
     ABANDONED_S,
     TABLE,
@@ -23,6 +24,16 @@ from tests.support.world import ROOT
 
 CONFIG = WalkConfig()
 TALKING = [Event.PRESSED, Event.WALKING, Event.REPLIED, Event.SPOKEN]
+PAIRING = [Event.PRESSED_FIVE_TIMES, Event.CODE_MATCHED]
+OFF_A_WALK = {
+    Phase.IDLE,
+    Phase.NUDGING,
+    Phase.OFFERING_OFF,
+    Phase.LEAVING,
+    Phase.PAIRING,
+    Phase.ACCEPTING,
+    Phase.BRIEFING,
+}
 
 
 def after(events, config=CONFIG, state=None, now_s=0):
@@ -78,7 +89,13 @@ def test_a_press_hushes_a_speaking_duck_and_ends_a_walk_otherwise():
         (TALKING, Event.PRESSED_THRICE, Phase.LISTENING, Action.SPEAK_REPLY),
         (TALKING, Event.HELD, Phase.LISTENING, Action.SPEAK_REPLY),
         (TALKING, Event.PRESSED_FIVE_TIMES, Phase.LISTENING, Action.SPEAK_REPLY),
-        ([], Event.PRESSED_FIVE_TIMES, Phase.IDLE, Action.OFFER_PAIRING),
+        ([], Event.PRESSED_FIVE_TIMES, Phase.PAIRING, Action.OFFER_PAIRING),
+        (PAIRING[:1], Event.PRESSED, Phase.PAIRING, Action.REPEAT_PROMPT),
+        (PAIRING[:1], Event.PRESSED_TWICE, Phase.PAIRING, Action.REPEAT_PROMPT),
+        (PAIRING[:1], Event.HELD, Phase.IDLE, Action.STOP_PAIRING),
+        (PAIRING, Event.PRESSED, Phase.PAIRING, Action.ACCEPT),
+        (PAIRING, Event.PRESSED_TWICE, Phase.ACCEPTING, Action.REPEAT_PROMPT),
+        (PAIRING, Event.HELD, Phase.IDLE, Action.STOP_PAIRING),
         ([*TALKING[:-1], Event.TOUCHED, Event.PRESSED], Event.PRESSED, Phase.CLOSING, Action.TURN_BACK),
         ([], Event.PRESSED_TWICE, Phase.IDLE, Action.TELL_STATUS),
         ([Event.NUDGED], Event.PRESSED_TWICE, Phase.IDLE, Action.SAY_LATER),
@@ -104,7 +121,9 @@ def test_in_any_order_of_events_a_walk_is_filed_once_and_the_mic_is_open_only_on
         if resumes:
             is_open, talked = True, event != Event.RESUMED_WAITING
         for action in actions:
-            assert is_open or action in (Action.BEGIN, Action.SPEAK_BRIEF, Action.HUSH) or hasattr(Housekeeping, action)
+            is_for_any_time = action in (Action.BEGIN, Action.SPEAK_BRIEF, Action.HUSH) or hasattr(Housekeeping, action)
+            assert is_for_any_time or is_open != hasattr(Setup, action)
+            assert action != Action.ACCEPT or event == Event.PRESSED
             assert not (action == Action.POWER_OFF and is_open), "the walk would not be saved"
             assert not (action == Action.BEGIN and is_open)
             assert not (action == Action.ABANDON and talked), "what was said would be lost"
@@ -114,9 +133,7 @@ def test_in_any_order_of_events_a_walk_is_filed_once_and_the_mic_is_open_only_on
         assert mic == MicUse.CLOSED or is_open or state.touched
         assert mic != MicUse.TALK or is_open
         assert mic == MicUse.TALK or state.phase not in (Phase.THINKING, Phase.SPEAKING, Phase.LISTENING)
-        assert is_open == (
-            state.phase not in (Phase.IDLE, Phase.NUDGING, Phase.OFFERING_OFF, Phase.LEAVING, Phase.BRIEFING)
-        )
+        assert is_open == (state.phase not in OFF_A_WALK)
 
 
 @pytest.mark.parametrize(
@@ -141,7 +158,8 @@ def test_every_gesture_is_an_event():
 
 
 def test_the_runner_knows_every_action():
-    assert [action for action in Action if hasattr(Duck, f"_{action}") == hasattr(Housekeeping, action)] == []
+    for action in Action:
+        assert hasattr(Duck, f"_{action}") + hasattr(Housekeeping, action) + hasattr(Setup, action) == 1, action
 
 
 def test_the_diagram_in_the_docs_is_the_table():

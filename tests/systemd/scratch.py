@@ -35,10 +35,11 @@ _STAND_INS = {
     "dpkg": "echo arm64",
     "dpkg-query": "echo installed",
     "journalctl": "",
+    "rfkill": "",
     # Like Type=notify, a start fails if the duck does.
     "systemctl": """
 case "$*" in
-daemon-reload | *bluealsa*) ;;
+daemon-reload | *bluealsa* | *bluetooth*) ;;
 is-active*) cat /run/state ;;
 stop*) echo inactive >/run/state ;;
 start*) if duckwalk duck; then echo active >/run/state; else echo activating >/run/state; exit 1; fi ;;

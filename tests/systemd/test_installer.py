@@ -30,8 +30,8 @@ def test_a_fresh_pi_becomes_a_duck_and_then_as_it_was(pi):
     assert "sudo reboot" in advice
     assert "duckwalk doctor" in advice
     assert pi.says("duckwalk") == "1 duckwalk /var/lib/duckwalk"
-    assert set(pi.says("id -Gn duckwalk").split()) == {"duckwalk", "audio", "gpio", "i2c", "video"}
-    assert pi.says("systemctl is-enabled duckwalk duckwalk-power-cut").split() == ["enabled", "enabled"]
+    assert set(pi.says("id -Gn duckwalk").split()) == {"duckwalk", "audio", "bluetooth", "gpio", "i2c", "video"}
+    assert pi.says("systemctl is-enabled duckwalk duckwalk-card duckwalk-power-cut").split() == ["enabled"] * 3
     assert "MemoryMax=300M" in pi.says(f"cat {' '.join(PLACED)}")
     assert 'profile = "zero2"' in pi.says("cat /var/lib/duckwalk/config.toml")
     assert "googlevoicehat" in pi.says("cat /boot/firmware/config.txt")

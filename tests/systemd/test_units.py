@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from importlib.util import find_spec
@@ -6,12 +7,13 @@ from pathlib import Path
 
 import pytest
 
+from duckwalk.pairing.card_file import FILE_NAME
 from duckwalk.settings.config import load_config
 from duckwalk.settings.folders import Folders
 from tests.support.world import ROOT, program
 
 SYSTEMD = ROOT / "systemd"
-UNITS = ["duckwalk.service", "duckwalk-power-cut.service"]
+UNITS = ["duckwalk.service", "duckwalk-card.service", "duckwalk-power-cut.service"]
 
 
 def analyze(folder, profile, *arguments):
@@ -40,25 +42,41 @@ def test_the_module_that_cuts_the_power_exists():
     assert find_spec((SYSTEMD / "units/duckwalk-power-cut.service").read_text().split(" -m ")[1].split()[0])
 
 
+@pytest.mark.parametrize(("saved", "is_good"), [('[wifi]\nname = "Cafe"', True), ('[wifi]\nnmae = "Cafe"', False)])
+def test_the_card_unit_wipes_a_good_file_and_leaves_a_bad_one_with_a_note(tmp_path, home, saved, is_good):
+    """Its own commands, in systemd's order and with its standard error."""
+    unit = (SYSTEMD / "units/duckwalk-card.service").read_text().replace("/boot/firmware", str(tmp_path))
+    unit = unit.replace("/opt/duckwalk/current/venv/bin/python", sys.executable)
+    (file := tmp_path / FILE_NAME).write_text(saved)
+    (same_blocks := home / "link").hardlink_to(file)
+    note = Path(re.search("StandardError=truncate:(.*)", unit)[1])
+    for command in re.findall(r"(?m)^ExecStart\w*=\+?(.*)", unit):
+        with note.open("w") as errors:
+            if subprocess.run(command.split(), stderr=errors).returncode:
+                break
+    assert (home / FILE_NAME).read_text() == saved
+    if is_good:
+        assert (list(tmp_path.iterdir()), any(same_blocks.read_bytes())) == ([], False)
+    else:
+        assert (file.read_text(), "Did you mean `wifi.name`" in note.read_text()) == (saved, True)
+
+
 def test_the_first_config_is_one_that_the_duck_accepts(home):
     (home / "config.toml").write_text((SYSTEMD / "system/config.toml").read_text().replace("@PROFILE@", "pi5"))
     assert load_config(Folders.from_environment()).mind.profile == "pi5"
 
 
-def test_the_duck_may_power_off_and_nothing_more():
-    asked = [
-        ("duckwalk", "power-off"),
-        ("duckwalk", "reboot"),
-        ("duckwalk", "power-off-ignore-inhibit"),
-        ("pi", "power-off"),
-    ]
+def test_the_duck_may_power_off_and_join_networks_and_nothing_more():
+    allowed = ["login1.power-off", "NetworkManager.settings.modify.system", "NetworkManager.network-control"]
+    others = ["login1.reboot", "login1.power-off-ignore-inhibit", "NetworkManager.wifi.share.open"]
+    asked = [*(("duckwalk", action) for action in allowed + others), ("pi", allowed[0])]
     polkit = f"""
-        const ask = rule => ([user, name]) => rule({{id: "org.freedesktop.login1." + name}}, {{user}});
+        const ask = rule => ([user, name]) => rule({{id: "org.freedesktop." + name}}, {{user}});
         const addRule = rule => console.log(JSON.stringify({json.dumps(asked)}.map(ask(rule))));
         const polkit = {{Result: {{YES: "yes", NOT_HANDLED: null}}, addRule}};
     """
-    rules = (SYSTEMD / "system/power-off.rules").read_text()
-    assert json.loads(subprocess.check_output([program("node"), "-e", polkit + rules])) == ["yes", None, None, None]
+    rules = (SYSTEMD / "system/polkit.rules").read_text()
+    assert json.loads(subprocess.check_output([program("node"), "-e", polkit + rules])) == ["yes"] * 3 + [None] * 4
 
 
 def test_shellcheck_finds_no_fault_in_the_scripts():

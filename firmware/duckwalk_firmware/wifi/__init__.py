@@ -1,0 +1,1 @@
+"""Joins Wi-Fi networks, through NetworkManager."""
