@@ -28,8 +28,12 @@ class Utterance:
     ticket: Ticket | None = None
 
     @property
+    def made_s(self) -> float:
+        return sum(part.duration_s for part in self.parts)
+
+    @property
     def can_begin(self) -> bool:
-        return self.is_whole or sum(part.duration_s for part in self.parts) > self.head_start_s
+        return self.is_whole or self.made_s > self.head_start_s
 
     def drop(self) -> None:
         if self.ticket and not self.is_whole:
@@ -74,7 +78,7 @@ class Mouth:
                 self._failed(result)
             else:
                 self._kept = [*self._kept, utterance][-_KEPT_LINES:]
-                self._rate.add(Sound.joined(utterance.parts).duration_s, ticket.took_s)
+                self._rate.add(utterance.made_s, ticket.took_s)
             self._pass_on(utterance)
 
         if text:

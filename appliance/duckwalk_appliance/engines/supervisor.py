@@ -40,12 +40,16 @@ class Urgency(IntEnum):
     IDLE_TIME = auto()
 
 
+def _ignore(*_: object) -> None:
+    pass
+
+
 @dataclass(eq=False)
 class Ticket:
     job: Job
     urgency: Urgency
-    done: Callable[[Result], None] = lambda _: None
-    part: Callable[[int, Sound], None] = lambda _number, _sound: None
+    done: Callable[[Result], None] = _ignore
+    part: Callable[[int, Sound], None] = _ignore
     """Parts are numbered from 0, and from 0 again if the job has to be begun again."""
     cancelled: bool = False
     took_s: float = 0
@@ -110,6 +114,7 @@ class Supervisor:
             if not ticket.cancelled:
                 self._report_time(ticket, ticket.took_s)
                 ticket.done(result)
+            ticket.done = ticket.part = _ignore  # they hold the ticket, and that cycle would keep a turn's sound
             with self._changed:
                 self._tickets = [other for other in self._tickets if other is not ticket]
 

@@ -42,6 +42,7 @@ def hear_turns(sound: Iterable[Samples], transcribe: Callable[[Samples], str]) -
     """The turns in a recording, cut as they would be on a walk."""
     finder = PhraseFinder()
     said: list[HeardTurn] = []
+    pause_s = 0.0
 
     def take(phrases: list[Phrase]) -> None:
         said.extend(
@@ -53,8 +54,10 @@ def hear_turns(sound: Iterable[Samples], transcribe: Callable[[Samples], str]) -
 
     for block in sound:
         for start in range(0, len(block), _STEP_SAMPLES):
-            take(finder.feed(block[start : start + _STEP_SAMPLES]))
-            if said and finder.silence_s >= ending_pause_s(turn().text):
+            take(phrases := finder.feed(block[start : start + _STEP_SAMPLES]))
+            if phrases and said:
+                pause_s = ending_pause_s(turn().text)
+            if said and finder.silence_s >= pause_s:
                 yield turn()
                 said.clear()
     take(finder.flush())

@@ -1,6 +1,5 @@
 """The stock pipeline: whisper.cpp, llama.cpp and Piper at their defaults, one after another."""
 
-import os
 import time
 from dataclasses import dataclass
 
@@ -45,7 +44,6 @@ def baseline_fits() -> bool:
 
 class Baseline:
     def __init__(self, engines: Engines) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         from llama_cpp import Llama
         from piper import PiperVoice
         from pywhispercpp.model import Model as Whisper

@@ -11,9 +11,8 @@ from duckwalk_lab.bench.throttle import bytes_read
 from duckwalk_lab.memory import MemoryWatch
 from duckwalk_lab.program import Program
 from duckwalk_lab.rig import Rig
+from duckwalk_lab.turn_taking import take_turn
 
-_NOTICE_S = 1.5
-_MOODS = ("engaged", "attentive", "closing")
 _STAGES = {"Hear": "hear_s", "Reply": "think_s", "first part of Say": "speak_s"}
 
 
@@ -54,16 +53,13 @@ class Walker:
 
     def take_turn(self, samples: Samples) -> DuckTurn:
         duck, start, read = self._duck, len(self._duck.seen), self._bytes_read()
-        self._rig.say(duck, Sound(samples, HEARING_HZ))
-        said_s = duck.wait_for("said", timeout_s=len(samples) / HEARING_HZ + 60).content["at_s"]
-        said_at = len(duck.seen)
-        while (mood := self._mood(start)) == "engaged" or (not mood and duck.look_for(*_MOODS, timeout_s=_NOTICE_S)):
-            if mood:
-                duck.wait_for(*_MOODS)
+        goes_on = take_turn(self._rig, duck, Sound(samples, HEARING_HZ))
+        said_at = next(number for number in range(start, len(duck.seen)) if duck.seen[number].event == "said")
+        said_s = duck.seen[said_at].content["at_s"]
         before, after = duck.seen[start:said_at], duck.seen[said_at:]
         turn = next((report.content for report in after if report.event == "turn"), {})
         sounding_s = next((report.content["at_s"] for report in after if report.event == "sounding"), None)
-        if mood == "closing":  # the words sounded like a goodbye
+        if not goes_on:  # the words sounded like a goodbye
             duck.wait_for("idle")
             self.set_off()
         return DuckTurn(
@@ -82,9 +78,6 @@ class Walker:
     def come_home(self) -> None:
         self._duck.tell("press")
         self._duck.wait_for("idle")
-
-    def _mood(self, start: int) -> str:
-        return next((report.event for report in reversed(self._duck.seen[start:]) if report.event in _MOODS), "")
 
     def _family(self) -> list[psutil.Process]:
         return [self._process, *self._process.children()]

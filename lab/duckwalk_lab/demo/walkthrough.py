@@ -15,12 +15,11 @@ from duckwalk_lab.demo.soundtrack import Soundtrack
 from duckwalk_lab.memory import MemoryWatch
 from duckwalk_lab.rig import Rig
 from duckwalk_lab.story import Story
+from duckwalk_lab.turn_taking import take_turn
 
 _MAX_RUNS = 12
 _MINUTES_A_TRY = 3
 _SITTING_S = 1.0
-_NOTICE_S = 3.0
-_MOODS = ("engaged", "attentive", "closing")
 
 
 class Walkthrough:
@@ -97,17 +96,8 @@ class Walkthrough:
     def _take_turn(self, line: Sound) -> bool:
         """Says the line and lets the duck answer. False if that has ended the walk."""
         start = len(self._duck.seen)
-        self._rig.say(self._duck, line)
-        self._duck.wait_for("said", timeout_s=line.duration_s + 60)
-        # A line with no words in it never rouses the duck; any other leaves it attentive again, or ends the walk.
-        while True:
-            moods = [report.event for report in self._duck.seen[start:] if report.event in _MOODS]
-            if "closing" in moods:
-                return False
-            if moods[-1:] == ["engaged"]:
-                self._duck.wait_for(*_MOODS)
-            elif moods or not self._duck.look_for(*_MOODS, timeout_s=_NOTICE_S):
-                break
+        if not take_turn(self._rig, self._duck, line):
+            return False
         if not any(report.event == "turn" for report in self._duck.seen[start:]):
             self._story.line("you", "(no words)")
         return True

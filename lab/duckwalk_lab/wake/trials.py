@@ -13,6 +13,7 @@ from tqdm import tqdm
 from duckwalk.errors import DuckWalkError
 from duckwalk.sound import HEARING_HZ, Samples
 from duckwalk_firmware.sound_files import read_file
+from duckwalk_lab.hearing.recordings import sound_files
 from duckwalk_lab.wake.script import script
 from duckwalk_models.engines.wake import WakeWord, runtime_for
 from duckwalk_models.profiles import engine_threads
@@ -20,7 +21,6 @@ from duckwalk_models.wake.speech.readings import record
 from duckwalk_models.wake.speech.voices import DUCK, TEST
 from duckwalk_models.wake.training.noise import with_rms
 
-_SUFFIXES = (".wav", ".flac", ".ogg", ".mp3")
 _NORMAL_RMS, _QUIET_RMS = 10 ** (-24 / 20), 10 ** (-50 / 20)
 _SNRS_DB = (10, 5)
 
@@ -62,7 +62,7 @@ def run_trials(voices: Sequence[str] | None, speech: Sequence[Path], noise: Path
 
 
 def _recordings(folder: Path) -> list[Samples]:
-    clips = [read_file(path).samples for path in sorted(folder.rglob("*")) if path.suffix.lower() in _SUFFIXES]
+    clips = [read_file(path).samples for path in sound_files([folder])]
     if not (clips := [clip for clip in clips if len(clip)]):
         raise DuckWalkError(f"There is no sound in {folder}. Give a folder of WAV, FLAC, Ogg or MP3 files.")
     return clips

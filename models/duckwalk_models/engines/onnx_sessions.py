@@ -1,6 +1,5 @@
 """Opens onnxruntime sessions that hold on to neither memory nor cores between two runs."""
 
-import os
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,6 @@ def open_session(path: Path, frugal: bool = False, as_written: bool = False) -> 
 
     A graph that is run `as_written` widens each 8-bit weight just before its use. Optimised, all would be wide.
     """
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, when onnxruntime is imported
     import onnxruntime
 
     onnxruntime.set_seed(0)

@@ -1,6 +1,5 @@
 """How English words sound, by the espeak-ng that comes with Piper."""
 
-import os
 import re
 from functools import cache, lru_cache
 from typing import Any
@@ -17,7 +16,6 @@ def phonemes(text: str) -> str:
 
 @cache
 def _espeak() -> Any:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Piper imports onnxruntime
     from piper.phonemize_espeak import EspeakPhonemizer
 
     return EspeakPhonemizer()

@@ -1,6 +1,5 @@
 """Listens for "hey duck", with openwakeword or with pyopen-wakeword. Both run the same three models."""
 
-import os
 import sys
 from collections.abc import Iterable
 from importlib import import_module
@@ -128,7 +127,6 @@ class _OpenWakeWord:
             raise DuckWalkError(
                 'openwakeword is not installed. On Python 3.11 and Linux, run: pip install ".[openwakeword]"'
             )
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # openwakeword imports onnxruntime
         # It asks for tflite-runtime, which was built for numpy 1. LiteRT is the same library under its new name.
         sys.modules["tflite_runtime"] = import_module("ai_edge_litert")
         sys.modules["tflite_runtime.interpreter"] = import_module("ai_edge_litert.interpreter")

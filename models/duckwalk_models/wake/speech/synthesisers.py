@@ -1,7 +1,6 @@
 """Has any of the voices say some lines, each at its own speed and, where the synthesiser allows, pitch and accent."""
 
 import json
-import os
 import shutil
 import subprocess
 import tempfile
@@ -57,7 +56,6 @@ def prepare(voice: str, folder: Path) -> None:
 
 
 def speak(voice: str, lines: Sequence[str], folder: Path, rng: np.random.Generator) -> Iterator[Sound]:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, when onnxruntime is imported
     synthesiser, _, name = voice.partition("/")
     if synthesiser == "piper":
         yield from _piper(folder / _PIPER[name][0].name, lines, rng)
