@@ -199,3 +199,9 @@ def test_the_command_reports_its_work(tmp_path):
     assert (full["indexed"], again["indexed"], again["removed"]) == (8, 0, 1)
     assert again["todo_list"] == [{"file": "todo.go", "line": 2, "text": "FIXME: slow"}]
     assert "is not a folder" in refusal(duckwalk("index", "-C", tmp_path / "none"))
+
+
+def test_the_right_file_is_mostly_in_the_top_three_and_more_often_than_by_plain_bm25():
+    (report,) = printed(duckwalk("eval", "retrieval", "--json"))
+    assert report["questions"] >= 50, report["left_out"]
+    assert report["plain_bm25"]["top_three"] < report["duckwalk"]["top_three"] >= 0.85

@@ -6,6 +6,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -124,3 +125,11 @@ def test_the_user_s_edits_are_not_blamed_on_the_duck_even_in_the_middle_of_a_run
     assert (verdict["ok"], verdict["wrote"]) == (True, [".duckwalk/", TASKS])
     assert verdict["changed_by_others"] == ["new.py", "paging.py"]
     assert {f"{root}/{TASKS}", f"{root}/.git/state/"} < {path for place in verdict["places"] for path in place["paths"]}
+
+
+def test_verify_fails_after_a_write_was_stopped(root):
+    with witnessed(root, "ask"), suppress(PermissionError):
+        Gate(root).replace(TASKS, "- [ ] look")
+        (root / "paging.py").unlink()
+    done = duckwalk("verify", cwd=root)
+    assert (done.returncode, "FAILED: `ask` tried to write paging.py" in done.stdout) == (1, True)

@@ -12,7 +12,7 @@ from duckwalk.text import printable
 from duckwalk_agent.desk.gate import FOLDER, Gate
 from duckwalk_agent.desk.index.search.frames import find_frames
 from duckwalk_agent.desk.index.search.ranking import Match, Place, rank
-from duckwalk_agent.desk.index.search.terms import read_question
+from duckwalk_agent.desk.index.search.terms import Wanted, read_question
 from duckwalk_agent.desk.index.source.reading import lines_of
 from duckwalk_agent.desk.index.source.symbols import Symbol
 from duckwalk_agent.desk.index.store import MIGRATIONS, STORE, Progress, Refresh, digest_of, refresh, text_of
@@ -22,6 +22,8 @@ _PARTS = {"index": MIGRATIONS}
 _PINNED_FILES = 4
 _CALLING_LINES = 7
 """Around the failing line. What they call is likely to be where the fault is."""
+_HURRIED_LINES = 100_000
+"""Looking for words in more takes over a tenth of a second, so a search in a hurry looks only for names."""
 _SHOWN_CHARACTERS = 300
 """Of one line."""
 
@@ -62,7 +64,7 @@ class Index:
         """Reads only what has changed."""
         return refresh(self.store, self.root, self._privacy, progress)
 
-    def search(self, question: str, traceback: str = "", limit: int = 8) -> list[Place]:
+    def search(self, question: str, traceback: str = "", limit: int = 8, *, in_a_hurry: bool = False) -> list[Place]:
         """One place for each file, the best first. Files that the traceback or the question names lead."""
         lengths = self.files()
         named: dict[str, tuple[int, str]] = {}
@@ -72,6 +74,8 @@ class Index:
                     named.setdefault(file, (line if line <= lengths[file] else 0, why))  # it may have been cut since
         failing = (self.excerpt(file, line, _CALLING_LINES) for file, (line, _) in named.items() if line)
         wanted = read_question(question, traceback, next((excerpt.text for excerpt in failing if excerpt), ""))
+        if in_a_hurry and sum(lengths.values()) > _HURRIED_LINES:
+            wanted = Wanted([], wanted.names)
         ranked = {match.file: match for match in rank(self.store, wanted, question, limit + _PINNED_FILES)}
         pinned = [
             Match(file, line or (ranked[file].line if file in ranked else 1), why, 1.0)

@@ -23,7 +23,6 @@ from duckwalk_agent.projects.repository import read_text
 MAX_CHARACTERS = 4000
 _FILES = 2
 _LINES = 20
-_LEAST_SCORE = 0.5
 
 
 def code_around(root: Path, privacy: Privacy, failure: str, left_off: tuple[str, int]) -> str:
@@ -45,13 +44,13 @@ def code_around(root: Path, privacy: Privacy, failure: str, left_off: tuple[str,
 
 
 def _from_index(root: Path, privacy: Privacy, failure: str) -> list[Excerpt]:
-    """The one line that matches best outside the traceback, if there is an index and it is fairly sure."""
+    """The one line that matches best outside the traceback, if there is an index."""
     with suppress(DuckWalkError, OSError, sqlite3.Error):  # a breadcrumb must not wait for an index, or fail with it
         if store := Gate(root).read_store(STORE, is_cache=True):
             with closing(store):
                 store.execute("PRAGMA busy_timeout=0")
                 index = Index(root, store, privacy)
-                best = [one for one in index.search("", failure, 5) if not one.pinned and one.score >= _LEAST_SCORE]
+                best = [one for one in index.search("", failure, in_a_hurry=True) if not one.pinned]
                 return [excerpt for one in best[:1] if (excerpt := index.excerpt(one.file, one.line, 1))]
     return []
 

@@ -14,9 +14,9 @@ if TYPE_CHECKING:
 
 MAX_PARSE_S = 2
 """Some grammars take quadratic time over broken code. The rest of the file is then searched as plain text."""
-_UNTIMED_BYTES = 32_000
-"""Handing a file over in pieces is slower, and one this short is soon done however broken it is."""
-_PIECE_BYTES = 16_000
+_UNTIMED_BYTES = 200_000
+"""A parse that is timed holds up the other threads. So it is kept for long files, and for the grammars that need it."""
+_PIECE_BYTES = 4096
 _KINDS = ("function", "type", "value")
 _NAME_FIELDS = ("name", "declarator", "left", "property", "type")
 _FUNCTION_VALUES = ("arrow_function", "function_expression", "generator_function")
@@ -47,7 +47,7 @@ def parse(file: str, text: str) -> "Tree | None":
     from tree_sitter import Parser
 
     parser, source = Parser(_grammar(language)), text.encode()
-    if len(source) <= _UNTIMED_BYTES:
+    if len(source) <= _UNTIMED_BYTES and not _languages()[language].get("can_be_slow"):
         return parser.parse(source)
     deadline = time.thread_time() + MAX_PARSE_S
     tree = parser.parse(lambda at, _: source[at : at + _PIECE_BYTES] if time.thread_time() < deadline else b"")
