@@ -138,7 +138,7 @@ def test_ctrl_c_and_a_grep_that_finds_nothing_are_not_failures(tmp_path):
 def test_a_damaged_store_does_not_change_the_command_s_result(tmp_path, home):
     (home / "laptop.db").write_bytes(b"rubbish" * 100)
     done = python("exit(3)", tmp_path)
-    assert (done.returncode, "not recorded" in done.stderr) == (3, True)
+    assert (done.returncode, "was damaged" in done.stderr) == (3, True)
 
 
 @pytest.mark.parametrize(

@@ -48,9 +48,10 @@ def list_files(root: Path, privacy: Privacy, named: set[str] | None = None) -> d
 
     @cache
     def is_own(folder: str) -> bool:
-        """Git goes on listing a tracked file after a link has taken the place of its folder."""
+        """Git goes on listing a tracked file after a link has taken its folder's place, and lists any path in its index."""
         parent, _, name = folder.rpartition("/")
-        return not folder or (name not in _NEVER and is_own(parent) and not (root / folder).is_symlink())
+        is_inside = name != ".." and not (root / folder).is_symlink()
+        return not folder or (name not in _NEVER and is_inside and is_own(parent))
 
     names: Iterable[str] = known_to_git or islice(_walk(root, privacy), None if named is None else _QUICK_LOOK)
     files = {}
@@ -60,7 +61,7 @@ def list_files(root: Path, privacy: Privacy, named: set[str] | None = None) -> d
                 f"{root} has over {MAX_FILES:,} files. Ignore or exclude some, or choose another folder."
             )
         # A name that cannot be printed could not be shown as a place to look.
-        is_wanted = name.isprintable() and privacy.may_read(root, name)
+        is_wanted = name.isprintable() and not name.startswith("/") and privacy.may_read(root, name)
         if is_wanted and is_own(name.rpartition("/")[0]):
             try:
                 details = os.lstat(f"{root}/{name}")
