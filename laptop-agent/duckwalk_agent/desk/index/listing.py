@@ -48,7 +48,7 @@ def list_files(root: Path, privacy: Privacy, named: set[str] | None = None) -> d
 
     @cache
     def is_own(folder: str) -> bool:
-        """Git goes on listing a tracked file after a link has taken its folder's place, and lists any path in its index."""
+        """Git lists whatever its index holds: a path that leads outside, or a file whose folder is now a link."""
         parent, _, name = folder.rpartition("/")
         is_inside = name != ".." and not (root / folder).is_symlink()
         return not folder or (name not in _NEVER and is_inside and is_own(parent))
