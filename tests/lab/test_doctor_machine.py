@@ -25,13 +25,14 @@ PI = {
     "vcgencmd": "throttled=0x0\n",
     "busctl": 's "yes"\n',
     "groups": "audio gpio i2c",
+    "env": "wifi:connected:Home: 2\nloopback:connected (externally):lo\n",
 }
 RUNNING = {
     "proc/512/cmdline": "/opt/venv/bin/python\0/opt/venv/bin/duckwalk\0duck\0",
     "proc/512/cgroup": "0::/system.slice/duckwalk.service\n",
 }
 NO_CARD = {"proc/asound/cards": " 0 [vc4hdmi]: vc4-hdmi\n"}
-SETUP = ("config", "space", "memory", "service", "groups", "overlays", "power off", "supply")
+SETUP = ("config", "space", "memory", "service", "groups", "overlays", "power off", "supply", "wifi", "store", "outbox")
 
 
 @pytest.fixture
@@ -84,6 +85,9 @@ def test_a_pi_that_is_set_up_passes(doctor, changes):
         ({"home/config.toml": "body.light_pin = 16"}, "overlays", "failed", "taken by amplifier SD"),
         ({"dev/i2c-1": None}, "overlays", "warning", "do_i2c"),
         ({"proc/sys/kernel/osrelease": "6.1.21-v8+"}, "overlays", "warning", "mute the speaker"),
+        ({"env": "wifi:disconnected:\nwifi-p2p:disconnected:"}, "wifi", "warning", "2.4 GHz"),
+        ({"env": "wifi:unavailable:"}, "wifi", "failed", "nmcli radio wifi on"),
+        ({"env": ""}, "wifi", "warning", "enable --now NetworkManager"),
         ({"busctl": 's "challenge"'}, "power off", "failed", "polkit"),
         ({"vcgencmd": "throttled=0x50000"}, "supply", "failed", "Charge the cell"),
         ({"vcgencmd": "throttled=0x80008"}, "supply", "warning", "vents"),

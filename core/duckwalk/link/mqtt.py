@@ -13,7 +13,7 @@ from paho.mqtt.client import topic_matches_sub
 from duckwalk.errors import DuckWalkError
 from duckwalk.link.keys import Keys
 from duckwalk.link.network.framing import MAX_PACKET_BYTES
-from duckwalk.link.network.session import Publication, Session, join
+from duckwalk.link.network.session import ANSWER_S, RIGHTS_REMEDY, Publication, Session, join
 from duckwalk.link.network.ways import way_to_broker
 from duckwalk.link.topics import OFFLINE, ONLINE, Topics
 from duckwalk.link.transport import Receive
@@ -102,15 +102,12 @@ class MqttTransport:
 
     def _announce(self, session: Session) -> None:
         """It makes the other end send its outbox, so we must be listening first."""
-        topics, name = self._topics, self._way().name
-        remedy = "Give this user the rights in docs/network.md."
-        denied = session.subscribe([topics.incoming, topics.peer_presence, topics.presence, *self._hearers])
-        if vital := [topic for topic in denied if topic in (topics.incoming, topics.peer_presence)]:
-            raise DuckWalkError(f"We may not subscribe to {vital[0]} at {name}. {remedy}")
+        topics = self._topics
+        denied = session.subscribe([topics.incoming, topics.peer_presence], [topics.presence, *self._hearers])
         session.publish(Publication(topics.presence, ONLINE, retain=True))
         # Mosquitto grants every subscription, and then applies its ACL in silence.
-        if topics.presence not in denied and not session.wait(lambda: bool(session.heard)):
-            raise DuckWalkError(f"Nothing under {topics.under('#')} gets through {name}. {remedy}")
+        if topics.presence not in denied and not session.wait(lambda: bool(session.heard), ANSWER_S):
+            raise DuckWalkError(f"Nothing under {topics.under('#')} gets through {self._way().name}. {RIGHTS_REMEDY}")
 
     def _serve(self, session: Session, receive: Receive) -> None:
         bell, clapper = socket.socketpair()

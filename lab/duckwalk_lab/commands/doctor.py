@@ -1,8 +1,8 @@
 """Check every part, and say how to mend what is wrong.
 
 On a Raspberry Pi it walks you through the duck's body, aloud and in print. Answer with the button, or type Enter, y
-or n. On any other computer it checks the config, the models, the engines, the sound card and the broker.
-Exits with 1 if a check fails.
+or n. On a laptop it checks the agent, the way to the duck, the models, the engines and the sound card.
+It changes nothing, and exits with 1 if a check fails.
 """
 
 from argparse import ArgumentParser, Namespace

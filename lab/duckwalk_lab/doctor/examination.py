@@ -8,7 +8,7 @@ from functools import partial
 from typing import TypeVar
 
 from duckwalk.errors import DuckWalkError
-from duckwalk_lab.doctor.findings import Finding, Verdict, explained, failures
+from duckwalk_lab.doctor.findings import Finding, Verdict, explained, failures, from_line
 from duckwalk_lab.doctor.visit import Check, Visit
 
 Result = TypeVar("Result")
@@ -22,8 +22,7 @@ def examine(visit: Visit, checks: Mapping[str, Check], limit_s: float = LIMIT_S)
         try:
             finding = within(limit_s, partial(check, visit))
         except DuckWalkError as error:
-            cause, stop, remedy = str(error).partition(". ")
-            finding = Finding(Verdict.FAILED, cause + stop.strip(), remedy)
+            finding = from_line(Verdict.FAILED, str(error))
         except Exception as error:  # noqa: BLE001 (the other checks must still run)
             finding = Finding(Verdict.FAILED, "The check could not run.", explained(error))
         yield name, finding

@@ -29,6 +29,12 @@ class Finding:
     remedy: str = ""
 
 
+def from_line(verdict: Verdict, line: str) -> Finding:
+    """From a cause and then a remedy, as a DuckWalkError has them."""
+    cause, stop, remedy = line.partition(". ")
+    return Finding(verdict, cause + stop.strip(), remedy)
+
+
 def failures(findings: Mapping[str, Finding]) -> list[str]:
     return [name for name, finding in findings.items() if finding.verdict is Verdict.FAILED]
 

@@ -1,12 +1,14 @@
 """All that a check has to work with."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from duckwalk.errors import DuckWalkError
+from duckwalk.link.keys import Keys
+from duckwalk.link.topics import End
 from duckwalk.settings.config import Config
 from duckwalk.sound import Sound
 from duckwalk_lab.doctor import engine_process
@@ -27,10 +29,22 @@ class Visit:
     parts: Parts
     builder: Builder
     has_body: bool
+    end: End
+    keys: Sequence[Keys]
+    """One set for each of a duck's laptops. Where the file is missing or bad, a set that is nobody's."""
     has_voice: bool = False
     """Until the voice has passed its check, and after it fails, lines are only printed."""
     slack_s: float = 5
     """How late the sound card may be."""
+
+    @property
+    def is_running(self) -> bool:
+        """Whether this end's program is."""
+        if self.end == "duck":
+            return self.machine.is_pi and self.machine.running_duck() is not None
+        from duckwalk_agent.shell.spool import agent_is_running
+
+        return agent_is_running(self.engines.folders.state)
 
     def play(self, sound: Sound) -> None:
         """To its end."""

@@ -29,8 +29,8 @@ def rights_of(keys: Keys, username: str, password: bytes) -> Rights | None:
         if username == login.username and hmac.compare_digest(password, login.password.encode()):
             if end == "laptop":
                 return Rights(end, (topics.under("#"),), (topics.under("#"),))
-            reads = topics.incoming, topics.under("laptop/#"), topics.presence
-            return Rights(end, (topics.outgoing, topics.under("duck/#")), reads)
+            its_own = topics.under("duck/#")
+            return Rights(end, (topics.outgoing, its_own), (topics.incoming, topics.under("laptop/#"), its_own))
     return None
 
 

@@ -37,7 +37,7 @@ def ask_for_laptop(keys: Keys, pinned: str) -> list[Address]:
     question = _HEADER.pack(number, 0, 1, 0, 0, 0) + name + _QUESTION.pack(_SRV, _INTERNET)
     found: dict[str, list[Address]] = {}
     with suppress(OSError), socket.socket(type=socket.SOCK_DGRAM) as asker:
-        if not (ours := lan_addresses(pinned)):
+        if not (ours := _ask_from(pinned)):
             return []
         asker.bind((pinned, 0))
         asker.setsockopt(socket.IPPROTO_IP, socket.IP_MULTICAST_TTL, 255)
@@ -52,6 +52,13 @@ def ask_for_laptop(keys: Keys, pinned: str) -> list[Address]:
             if answer.startswith(number):
                 found[sender] = addresses_in(answer)
     return [address for addresses in found.values() for address in addresses]
+
+
+def _ask_from(pinned: str) -> list[str]:
+    try:
+        return list(lan_addresses(pinned))
+    except OSError:  # the duck's service may not list interfaces, so the default route chooses
+        return [pinned or "0.0.0.0"]
 
 
 def addresses_in(answer: bytes) -> list[Address]:

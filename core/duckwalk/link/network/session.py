@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import paho.mqtt.client as mqtt
 from paho.mqtt.enums import CallbackAPIVersion
-from paho.mqtt.properties import MQTTException
+from paho.mqtt.properties import MQTTException  # type: ignore[attr-defined]
 from paho.mqtt.reasoncodes import ReasonCode
 
 from duckwalk.errors import DuckWalkError
@@ -27,6 +27,7 @@ KEEPALIVE_S = 10
 """Wi-Fi that dies without closing the connection is noticed after twice this, at the latest."""
 ANSWER_S = 4
 """For each step of joining. A longer wait would be spent on a dead connection after the network is back."""
+RIGHTS_REMEDY = "Give each user of the broker the rights in docs/network.md."
 _MAX_EARLY = 16
 """Messages held while we join."""
 _PARSING_FAILURES = (Malformed, struct.error, ValueError, LookupError, MQTTException)
@@ -60,6 +61,7 @@ class Session:
         self._answers: list[list[ReasonCode]] = []
         self._client = client = _Client(CallbackAPIVersion.VERSION2, client_id, reconnect_on_failure=False)
         client.connection = self._socket
+        client.disable_logger()  # it would print a line for each lost connection
         # Methods as callbacks would make a cycle, and keep a dead session's buffers until the next collection.
         heard, answers = self.heard, self._answers
         client.on_connect = lambda _client, _data, _flags, reason, _properties: answers.append([reason])
@@ -77,24 +79,28 @@ class Session:
             self._client.will_set(will_topic, OFFLINE, retain=True)
         self._client.connect("unused", keepalive=KEEPALIVE_S)
         with suppress(ConnectionError):  # paho hangs up on a refusal
-            if not self.wait(lambda: bool(self._answers)):
+            if not self.wait(lambda: bool(self._answers), ANSWER_S):
                 raise TimeoutError
         if not self._answers:
             raise self._socket.error or ConnectionResetError
         if (reason := self._answers.pop()[0]).is_failure:
             raise _WrongLogin(f"We were refused by {self._way.name}: {str(reason).lower()}. {self._way.login_remedy}")
 
-    def subscribe(self, filters: Sequence[str]) -> list[str]:
-        """Those that the broker denies."""
+    def subscribe(self, needed: Sequence[str], wanted: Sequence[str] = ()) -> list[str]:
+        """Gives those of the wanted that the broker denies."""
+        filters = [*needed, *wanted]
         self._client.subscribe([(topics, 0) for topics in filters])
-        if not self.wait(lambda: bool(self._answers)):
+        if not self.wait(lambda: bool(self._answers), ANSWER_S):
             raise TimeoutError
-        return [topics for topics, reason in zip(filters, self._answers.pop(), strict=False) if reason.is_failure]
+        denied = [topics for topics, reason in zip(filters, self._answers.pop(), strict=False) if reason.is_failure]
+        if denied and denied[0] in needed:
+            raise DuckWalkError(f"We may not subscribe to {denied[0]} at {self._way.name}. {RIGHTS_REMEDY}")
+        return denied
 
     def publish(self, publication: Publication) -> None:
         self._client.publish(publication.topic, publication.payload, retain=publication.retain)
 
-    def wait(self, is_done: Callable[[], bool], limit_s: float = ANSWER_S) -> bool:
+    def wait(self, is_done: Callable[[], bool], limit_s: float) -> bool:
         deadline = time.monotonic() + limit_s
         while not is_done() and (left_s := deadline - time.monotonic()) > 0:
             self.step(left_s)

@@ -1,48 +1,74 @@
-"""Whether the broker lets us in. Nothing is published, so neither end takes the doctor for the other."""
+"""Whether the broker lets us in, by the link's own code. Nothing is published, so nobody takes us for an end."""
 
 import secrets
-import time
+from contextlib import closing
 
-import paho.mqtt.client as mqtt
-from paho.mqtt.enums import CallbackAPIVersion, MQTTErrorCode
-from paho.mqtt.reasoncodes import ReasonCode
-
+from duckwalk.link.keys import Keys
+from duckwalk.link.network.session import RIGHTS_REMEDY, join
+from duckwalk.link.network.ways import Way, way_to_broker
+from duckwalk.link.topics import Topics
+from duckwalk.settings.link_config import is_loopback
 from duckwalk_lab.doctor.findings import Finding, Verdict
 from duckwalk_lab.doctor.visit import Visit
 
-_LIMIT_S = 5
+_RETAINED_S = 0.5
+"""A broker sends what it has retained right behind its answer to the subscription."""
 
 
-def broker(visit: Visit) -> Finding:
-    link = visit.config.link
-    host, port = link.address
-    where = f"{host}, port {port}"
-    replies: list[ReasonCode] = []
-    client = mqtt.Client(CallbackAPIVersion.VERSION2, f"dw-doctor-{secrets.token_hex(6)}")
-    client.on_connect = lambda _client, _data, _flags, reason, _properties: replies.append(reason)
-    client.connect_timeout = _LIMIT_S
-    if link.username:
-        client.username_pw_set(link.username, link.password)
+def broker(visit: Visit, keys: Keys) -> Finding:
+    topics, way = Topics(keys.duck, visit.end), way_to_broker(visit.config.link, keys, visit.end)
     try:
-        client.connect(host, port)
-    except (OSError, UnicodeError) as error:
-        if link.broker:
-            remedy = "Check the network, that the broker runs and listens beyond loopback, and `broker` under [link]."
-            return Finding(Verdict.FAILED, f"Cannot reach {where}: {getattr(error, 'strerror', '') or error}.", remedy)
-        if visit.machine.is_pi:
-            remedy = "Set `broker` under [link], here and on the laptop."
-            return Finding(Verdict.WARNING, "None is set, so no nudge comes and no walk is delivered.", remedy)
-        return Finding(
-            Verdict.ABSENT, "None is set, and the agent's own is not running.", "`duckwalk setup` starts it."
-        )
-    deadline = time.monotonic() + _LIMIT_S
-    while not replies and time.monotonic() < deadline and client.loop(0.1) == MQTTErrorCode.MQTT_ERR_SUCCESS:
-        pass
-    client.disconnect()
-    if not replies:
-        remedy = f"Set `{'broker' if link.broker else 'port'}` under [link] to another port, one without TLS."
-        return Finding(Verdict.FAILED, f"What answers at {where} does not speak MQTT.", remedy)
-    if replies[0].is_failure:
-        remedy = "Set `username` and `password` under [link]."
-        return Finding(Verdict.FAILED, f"The broker at {where} refuses us: {replies[0]}.", remedy)
-    return Finding(Verdict.OK, f"The broker at {where} lets us in.")
+        is_heard = hears(way, topics.incoming, topics.peer_presence, topics.presence)
+    except OSError as error:
+        return _out_of_reach(visit, keys, f"Cannot reach {way.name}: {cause_of(error)}.")
+    if visit.is_running and not is_heard:
+        return Finding(Verdict.FAILED, f"Nothing under {topics.under('#')} gets through {way.name}.", RIGHTS_REMEDY)
+    return let_in(way, "We are")
+
+
+def hears(way: Way, *topics: str) -> bool:
+    """Whether any of them has a retained message. Raises OSError if it is out of reach, and any refusal."""
+    client_id = f"dw-doctor-{secrets.token_hex(6)}"
+    try:
+        session = join(way, client_id)
+    except OSError:
+        session = join(way, client_id)  # only a second try looks in mDNS
+    with closing(session):
+        session.subscribe(topics)
+        is_heard = session.wait(lambda: bool(session.heard), _RETAINED_S)
+        session.leave()
+    return is_heard
+
+
+def let_in(way: Way, subject: str) -> Finding:
+    detail = f"{subject} let in by {way.name}"
+    if way.tls:
+        return Finding(Verdict.OK, f"{detail}, with TLS.")
+    if way.logins[0].password and not all(is_loopback(host) for host, _ in way.places.addresses()):
+        remedy = "Give the broker a certificate, and start `broker` under [link] with mqtts://"
+        return Finding(Verdict.WARNING, f"{detail}, but the password crosses the network in the clear.", remedy)
+    return Finding(Verdict.OK, f"{detail}.")
+
+
+def cause_of(error: OSError) -> str:
+    return (error.strerror or ("no answer" if isinstance(error, TimeoutError) else "it hung up")).lower()
+
+
+def firewall_remedy(port: int) -> str:
+    return f"Let TCP {port} and UDP 5353 through the laptop's firewall, and see that the Wi-Fi lets its clients meet."
+
+
+def _out_of_reach(visit: Visit, keys: Keys, detail: str) -> Finding:
+    link = visit.config.link
+    if keys.broker and not keys.broker.url:
+        port = keys.broker.addresses[0][1] if keys.broker.addresses else link.port
+        remedy = f"Wake the laptop, put it on this network, and run `duckwalk doctor` there. {firewall_remedy(port)}"
+        return Finding(Verdict.FAILED, detail, remedy)
+    if keys.broker or link.broker:
+        setting = "`duck_broker` under [link] on the laptop" if keys.broker else "`broker` under [link]"
+        remedy = f"Check the network, that the broker runs and listens beyond loopback, and {setting}."
+        return Finding(Verdict.FAILED, detail, remedy)
+    if visit.machine.is_pi:
+        remedy = "On the laptop, run: duckwalk pair"
+        return Finding(Verdict.WARNING, "None is set, so no nudge comes and no walk is delivered.", remedy)
+    return Finding(Verdict.ABSENT, "None is set, and the agent's own is not running.", "`duckwalk setup` starts it.")
