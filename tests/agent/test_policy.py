@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from duckwalk.errors import DuckWalkError
 from duckwalk.settings.config import AgentConfig
 from duckwalk_agent.nudging.moment import Moment, moment_of
-from duckwalk_agent.nudging.policy import Action, Event, Phase, PolicyState, advance, diagram, step
+from duckwalk_agent.nudging.policy import Action, Event, Phase, PolicyState, advance, diagram, seems_stuck, step
 from duckwalk_agent.nudging.snoozing import minutes
 from duckwalk_agent.signals.kinds import Activity, Commit
 from duckwalk_agent.stuck.sitting import Sitting
@@ -70,6 +70,21 @@ def test_a_walk_forgives_and_a_snooze_outlasts_it():
     assert nudges(map(stuck, range(70)), state) == [30, 60]
     snoozed = step(state, Event.SNOOZED, stuck(0), CONFIG, snooze_min=100)[0]
     assert nudges(map(stuck, range(110)), step(snoozed, Event.ACCEPTED, stuck(1), CONFIG)[0]) == [100]
+
+
+def test_do_not_disturb_drops_a_held_nudge_and_outlasts_every_other_answer():
+    state = step(advance(PolicyState(), stuck(0, busy="a call"), CONFIG)[0], Event.SILENCED, stuck(0), CONFIG)[0]
+    for answer in (Event.ACCEPTED, Event.SNOOZED):
+        state = step(state, answer, stuck(1), CONFIG, snooze_min=5)[0]
+    assert nudges(map(stuck, range(0, 3000, 10)), state) == []
+    assert nudges([stuck(10)], step(state, Event.UNSILENCED, stuck(9), CONFIG)[0]) == [10]
+
+
+def test_you_still_seem_stuck_while_you_stop_to_think_but_not_once_you_deny_it():
+    thinking = stuck(10, trouble=TROUBLE)
+    denied = step(PolicyState(), Event.NOT_STUCK, thinking, CONFIG)[0]
+    assert [seems_stuck(state, thinking, CONFIG) for state in (PolicyState(), denied)] == [True, False]
+    assert nudges([thinking]) == []
 
 
 def test_not_stuck_holds_for_this_trouble_and_not_for_the_next():

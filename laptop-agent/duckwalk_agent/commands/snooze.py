@@ -34,6 +34,9 @@ def run(arguments: Namespace) -> None:
             "%H:%M" if length_min < 1440 else "%a %d %b %H:%M"
         )
         print(f"No nudges until {until}." if length_min else "The snooze is over.")
-        if recall(laptop.store, PolicyState).do_not_disturb:
-            set_do_not_disturb(laptop, now, length_min > 0)
-            print("Nor after that, since do not disturb is on." if length_min else "Do not disturb is off.")
+        is_silenced = recall(laptop.store, PolicyState).do_not_disturb
+        if is_silenced and length_min:
+            print("Nor after that, since do not disturb is on.")
+        elif is_silenced:
+            set_do_not_disturb(laptop, now, False)
+            print("Do not disturb is off.")

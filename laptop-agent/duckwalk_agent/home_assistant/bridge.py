@@ -47,7 +47,7 @@ class Announced(Struct, frozen=True):
 class Bridge:
     """Made before the connection is opened."""
 
-    def __init__(self, mqtt: MqttTransport, link: Link, laptop: Laptop, *_: object) -> None:
+    def __init__(self, mqtt: MqttTransport, link: Link, laptop: Laptop) -> None:
         topics = link.topics
         self._mqtt, self._topics, self._laptop, self._store = mqtt, topics, laptop, laptop.store
         self._config = config = laptop.config.home_assistant
@@ -97,7 +97,12 @@ class Bridge:
         new = Announced(self._config.prefix, self._topics.duck) if self._is_on else Announced()
         if old.duck and old != new:
             topics = Topics(old.duck, "laptop")
-            states = [state_topic(topics, "laptop"), state_topic(topics, "duck"), brief_topic(topics)]
+            states = [
+                state_topic(topics, "laptop"),
+                state_topic(topics, "duck"),
+                brief_topic(topics),
+                topics.under(SHOWING),
+            ]
             for topic in [discovery_topic(old.prefix, old.duck), *states * (old.duck != new.duck)]:
                 self._mqtt.publish(topic, b"", retain=True)
         remember(self._store, new)

@@ -35,7 +35,8 @@ def brief_topic(topics: Topics) -> str:
 def describe(topics: Topics, shares_brief: bool) -> dict[str, object]:
     release = version("duckwalk")
     components: dict[str, Component] = {}
-    for end, entities in (("laptop", _laptop(topics)), ("duck", _duck(topics))):
+    ends: dict[End, dict[str, Component]] = {"laptop": _laptop(topics), "duck": _duck(topics)}
+    for end, entities in ends.items():
         presence = topics.under(f"{end}/presence")
         for key, entity in (entities | _events(topics, end)).items():
             name = key.replace("_", " ").capitalize()
