@@ -12,8 +12,7 @@ COMPANY = 0xFFFF
 BlueZ remembers those after they are withdrawn."""
 READY_TO_PAIR = b"duckwalk pairs 1"
 
-SMALLEST_MTU = 23
-_ATT_HEADER_BYTES = 3
+ATT_HEADER_BYTES = 3
 _MAX_VALUE_BYTES = 512
 
 
@@ -21,7 +20,3 @@ def packets(stream: bytes, room: int) -> list[bytes]:
     """`room` is what one packet holds."""
     size = min(room, _MAX_VALUE_BYTES)
     return [stream[start : start + size] for start in range(0, len(stream), size)]
-
-
-def room_at(mtu: int) -> int:
-    return max(mtu, SMALLEST_MTU) - _ATT_HEADER_BYTES

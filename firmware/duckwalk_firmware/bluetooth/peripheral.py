@@ -7,7 +7,7 @@ from typing import Any
 
 from jeepney import HeaderFields, MessageType, new_error, new_method_return
 
-from duckwalk.bluetooth.gatt import SMALLEST_MTU, packets, room_at
+from duckwalk.bluetooth.gatt import ATT_HEADER_BYTES, packets
 from duckwalk.errors import DuckWalkError
 from duckwalk_firmware.bluetooth import bluez
 from duckwalk_firmware.bluetooth.application import (
@@ -91,8 +91,8 @@ class Peripheral:
                 self._disconnect(device)
 
     def send(self, stream: bytes) -> None:
-        for packet in packets(stream, room_at(self.line.mtu)) if self.line else ():
-            change = (CHARACTERISTIC, {"Value": ("ay", packet)}, [])
+        for packet in packets(stream, self.line.mtu - ATT_HEADER_BYTES) if self.line else ():
+            change: tuple[object, ...] = (CHARACTERISTIC, {"Value": ("ay", packet)}, [])
             self._bluez.signal(TO_LAPTOP_PATH, f"{PROPERTIES}.PropertiesChanged", "sa{sv}as", *change)
 
     def welcome(self) -> None:
@@ -100,10 +100,8 @@ class Peripheral:
         if self.line:
             self._door.welcome(self.line.device)
 
-    def hang_up(self, shun: bool = False) -> None:
+    def hang_up(self) -> None:
         if self.line:
-            if shun:
-                self._door.shun(self.line.device, time.monotonic())
             self._disconnect(self.line.device)
 
     @property
@@ -180,8 +178,8 @@ class Peripheral:
                 return new_method_return(call, "a{oa{sa{sv}}}", (below,))
             case "GetAll", (interface,) if interface in objects.get(path, ()):
                 return new_method_return(call, "a{sv}", (objects[path][interface],))
-            case "WriteValue", (packet, {"device": (_, device), **options}) if path == TO_DUCK_PATH:
-                if not self._take(device, options.get("mtu", ("q", SMALLEST_MTU))[1], packet):
+            case "WriteValue", (packet, {"device": (_, device), "mtu": (_, mtu)}) if path == TO_DUCK_PATH:
+                if not self._take(device, mtu, packet):
                     return new_error(call, "org.bluez.Error.NotPermitted")
                 return new_method_return(call)
             case "StartNotify" | "StopNotify" | "Release", ():

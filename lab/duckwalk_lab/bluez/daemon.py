@@ -50,7 +50,7 @@ class Daemon:
 
     async def stop(self) -> None:
         self._bus.disconnect()
-        await self._bus.wait_for_disconnect()
+        await self._bus.wait_for_disconnect()  # type: ignore[no-untyped-call]
         self._process.kill()
         self._process.wait()
 

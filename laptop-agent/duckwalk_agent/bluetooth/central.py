@@ -2,10 +2,13 @@
 
 import asyncio
 import logging
+import signal
+import subprocess
 import sys
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from bleak import BleakClient, BleakScanner
@@ -73,6 +76,8 @@ async def scanning(see: Callable[[Sighting], None]) -> AsyncIterator[None]:
         if COMPANY in advertisement.manufacturer_data and abs(advertisement.rssi) != _NO_RSSI:
             see(Sighting(device, advertisement.manufacturer_data[COMPANY], advertisement.rssi))
 
+    if _IS_MAC and _is_killed_for_asking():
+        raise DuckWalkError(_DENIED)
     with _explained():
         async with asyncio.timeout(None if _IS_MAC else _ANSWER_S):  # a Mac waits for the user's permission
             await (scanner := BleakScanner(hear)).start()
@@ -80,7 +85,8 @@ async def scanning(see: Callable[[Sighting], None]) -> AsyncIterator[None]:
         yield
     finally:
         with suppress(*_FAILURES):
-            await asyncio.wait_for(scanner.stop(), _ANSWER_S)
+            async with asyncio.timeout(_ANSWER_S):
+                await scanner.stop()
 
 
 @asynccontextmanager
@@ -112,7 +118,8 @@ async def connected(
         yield write
     finally:
         with suppress(*_FAILURES):
-            await asyncio.wait_for(client.disconnect(), _ANSWER_S)
+            async with asyncio.timeout(_ANSWER_S):
+                await client.disconnect()
         lose()
 
 
@@ -128,6 +135,13 @@ def bluetooth_trouble() -> str:
     except DuckWalkError as error:
         return str(error)
     return ""
+
+
+@cache
+def _is_killed_for_asking() -> bool:
+    """macOS aborts a program that may not even ask for Bluetooth, so a child asks first."""
+    command = [sys.executable, "-P", "-c", "import asyncio, bleak; asyncio.run(bleak.BleakScanner.discover(0.1))"]
+    return subprocess.run(command, capture_output=True).returncode == -signal.SIGABRT
 
 
 @asynccontextmanager

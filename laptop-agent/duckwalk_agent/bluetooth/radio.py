@@ -13,7 +13,13 @@ class Radio:
         self, keys: Keys, config: LinkConfig, report: Reporter, broker_reaches_duck: Callable[[], bool] = lambda: False
     ) -> None:
         self.roads: list[Transport] = []
+        self._lookout = None
+        if keys.is_paired and config.bluetooth:
+            from duckwalk_agent.bluetooth.lookout import Lookout  # or an agent with no duck would hold bleak
+
+            self._lookout = Lookout(keys, report, broker_reaches_duck)
+            self.roads.append(self._lookout.road)
 
     def duck_is_near(self) -> bool | None:
         """None if it cannot tell."""
-        return None
+        return self._lookout.nearness.is_near if self._lookout else None

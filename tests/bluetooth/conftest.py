@@ -1,1 +1,0 @@
-from tests.support.bluez import bluez  # noqa: F401
