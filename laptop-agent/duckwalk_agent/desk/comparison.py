@@ -10,11 +10,11 @@ from msgspec import Struct
 from msgspec.structs import replace as changed
 
 from duckwalk.errors import DuckWalkError
-from duckwalk.messages import Turn
 from duckwalk.text import counted
 from duckwalk_agent.desk.answering.duck import DeskDuck
+from duckwalk_agent.desk.answering.reading import Shown
 from duckwalk_agent.desk.screen import Style, busy, styled, width, wrapped
-from duckwalk_agent.desk.visit import Look, Visit
+from duckwalk_agent.desk.visit import Visit
 from duckwalk_models.engines.loading import Engines
 from duckwalk_models.engines.protocols import Metered, Usage
 
@@ -51,23 +51,23 @@ def contenders(
     return chosen
 
 
-def entries(visit: Visit, look: Look, chosen: Mapping[str, Engines], explain: bool) -> Iterator[Entry]:
+def entries(visit: Visit, look: Shown, chosen: Mapping[str, Engines], explain: bool) -> Iterator[Entry]:
     """One model is in memory at a time."""
     for name, engines in chosen.items():
         with busy(f"asking {name}"):
             yield _entry(name, visit.duck_with(engines), look, explain)
 
 
-def _entry(name: str, duck: DeskDuck, look: Look, explain: bool) -> Entry:
+def _entry(name: str, duck: DeskDuck, look: Shown, explain: bool) -> Entry:
     usage = duck.model.usage if isinstance(duck.model, Metered) else Usage()
     began = time.perf_counter()
-    reply = duck.opening(look.findings, look.excerpts, [Turn(look.findings.said)], explain, insist=True)
+    reply = duck.opening(look, explain, insist=True)
     turn, place = reply.turn, reply.place
     return Entry(
         model=name,
         question=turn.reply if turn.source != "prepared" else None,
         place=f"{place.file}:{place.line}" if place else None,
-        cause=reply.cause if explain and reply.cause else None,
+        cause=reply.cause or None,
         blocked=turn.blocked,
         error=turn.fallback or None,
         tokens_in=usage.read,

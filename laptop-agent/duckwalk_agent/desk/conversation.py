@@ -12,6 +12,7 @@ from duckwalk.errors import DuckWalkError
 from duckwalk.messages import Breadcrumb, Turn
 from duckwalk.text import aligned
 from duckwalk_agent.desk.answering.display import show_checklist, show_findings
+from duckwalk_agent.desk.answering.reading import Shown
 from duckwalk_agent.desk.cases.exports import as_markdown
 from duckwalk_agent.desk.cases.making import found_cause, make_case, stated_cause
 from duckwalk_agent.desk.cases.store import keep_case
@@ -22,11 +23,12 @@ from duckwalk_agent.desk.visit import Visit, topic
 from duckwalk_mind.asking.guard import Fault
 from duckwalk_mind.asking.knowledge import PATIENCE, take_stock
 from duckwalk_mind.asking.planner import LADDER
-from duckwalk_mind.language.clues import read_clues
 from duckwalk_mind.vocabulary import SUBSTANTIAL, Act, Move, Response
 from duckwalk_mind.wording import SEANCES
 
 _BLABBING = (Fault.LEAK, Fault.INSTRUCTION, Fault.LEADING)
+_WEAK = ("none", "words")
+_HUNTED_SENTENCES = 6
 _HANDED_OVER_TURNS = 20
 _HANDED_OVER_CHARACTERS = 1000
 """Of each turn, so that the breadcrumb stays small."""
@@ -49,7 +51,7 @@ class Talk:
         self._visit, self._failure, self._seance = visit, failure, seance
         self._look = visit.look("", failure)
         self._turns: list[Turn] = []
-        self._has_answered = self._is_over = False
+        self._grounds, self._is_over = "none", False
         self._handover: Breadcrumb | None = None
 
     def hold(self) -> Breadcrumb | None:
@@ -71,8 +73,7 @@ class Talk:
             name, _, rest = typed.removeprefix("/").partition(" ")
             try:
                 if typed.startswith("/") and name.isalpha():
-                    unknown = lambda _: say("That is no command. /help lists them.", Style.DIM)  # noqa: E731
-                    commands.get(name.lower(), unknown)(rest.strip())
+                    commands.get(name.lower(), _no_command)(rest.strip())
                 elif typed:
                     self._hear(checked_question(typed))
             except DuckWalkError as error:
@@ -90,26 +91,31 @@ class Talk:
             self._show(Turn("", self._line("opening"), Move.OBSERVED))
 
     def _hear(self, heard: str) -> None:
-        """It hunts on what is first said about the work, and again when an error is pasted."""
-        visit, turns = self._visit, [*self._turns, Turn(heard)]
+        """It hunts when an error is pasted, and on whatever is said about the work until it has a firm lead."""
+        visit = self._visit
         if "\n" in heard:
             self._failure = Failure.first_in(heard, "the error that you pasted")
-            self._look = visit.look(self._look.findings.question, self._failure)
-            return self._answer(read_clues(self._look.findings.breadcrumb).headline)
-        said = visit.duck.conversation(self._look.findings, turns).said
-        if not self._has_answered and any(line.act in SUBSTANTIAL and line.turn == len(self._turns) for line in said):
-            self._look = visit.look(" ".join(line.text for line in said if line.act in SUBSTANTIAL), self._failure)
-            if not self._look.findings.needs_more:
+            self._look = visit.look("", self._failure)
+            return self._answer(topic(self._look.findings))
+        said = visit.duck.conversation(self._look.findings, [*self._turns, Turn(heard)]).said
+        telling = [line for line in said if line.act in SUBSTANTIAL]
+        if self._grounds in _WEAK and telling and telling[-1].turn == len(self._turns):
+            look = visit.look(" ".join(line.text for line in telling[-_HUNTED_SENTENCES:]), self._failure)
+            if not look.findings.needs_more and look.findings.grounds != self._grounds:
+                self._look = look
                 return self._answer(heard)
         with busy("thinking"):
-            turn = visit.duck.follow_up(self._look.findings, self._look.excerpts, turns)
+            turn = visit.duck.follow_up(self._with(heard))
         return self._show(turn)
 
+    def _with(self, heard: str) -> Shown:
+        return Shown(self._look.findings, self._look.excerpts, [*self._turns, Turn(heard)])
+
     def _answer(self, heard: str) -> None:
-        answer, turn, _ = self._visit.answer(self._look, [*self._turns, Turn(heard)], explain=False)
+        answer, turn, _ = self._visit.answer(self._with(heard), explain=False)
         show_findings(answer)
         show_checklist(answer.checklist, TASKS * (TASKS in self._visit.note(self._look.findings, answer)))
-        self._has_answered = not answer.needs_more
+        self._grounds = self._look.findings.grounds
         self._show(turn)
 
     def _show(self, turn: Turn) -> None:
@@ -132,11 +138,12 @@ class Talk:
         return say(f"{gauge} {mood}{rung}", Style.DIM)
 
     def _look_again(self, words: str) -> None:
-        self._look = self._visit.look(checked_question(words) or self._look.findings.question, self._failure)
-        self._answer(checked_question(words))
+        words = checked_question(words)
+        self._look = self._visit.look(words or self._look.findings.question, self._failure)
+        self._answer(words)
 
     def _explain(self, _: str) -> None:
-        answer = self._visit.answer(self._look, [Turn(self._look.findings.said)], explain=True)[0]
+        answer = self._visit.answer(self._look, explain=True)[0]
         say(f"Likely cause: {answer.cause}")
 
     def _summon(self, name: str) -> None:
@@ -174,6 +181,10 @@ class Talk:
 
     def _line(self, key: str) -> str:
         return self._visit.wording.line(f"lines.{key}")
+
+
+def _no_command(_: str) -> None:
+    say("That is no command. /help lists them.", Style.DIM)
 
 
 def _typed() -> str | None:

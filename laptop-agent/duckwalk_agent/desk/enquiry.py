@@ -3,18 +3,17 @@
 from msgspec.structs import asdict
 
 from duckwalk.json_lines import print_json
-from duckwalk.messages import Turn
 from duckwalk_agent.desk.answering.display import show_checklist, show_findings, show_places
 from duckwalk_agent.desk.answering.excerpts import MAX_TOKENS, estimate_tokens, listing
-from duckwalk_agent.desk.answering.reading import prompt, tokens_in
+from duckwalk_agent.desk.answering.reading import Shown, opening_request, prompt, tokens_in
 from duckwalk_agent.desk.gate import FOLDER, HISTORY, TASKS
 from duckwalk_agent.desk.screen import Style, say, warn
-from duckwalk_agent.desk.visit import Look, Visit, topic
+from duckwalk_agent.desk.visit import Visit, topic
 
 
-def enquire(visit: Visit, look: Look, explain: bool, seance: str, as_json: bool) -> None:
+def enquire(visit: Visit, look: Shown, explain: bool, seance: str, as_json: bool) -> None:
     findings = look.findings
-    answer, _, is_cached = visit.answer(look, [Turn(findings.said)], explain)
+    answer, _, is_cached = visit.answer(look, explain)
     written = visit.note(findings, answer)
     question = visit.voices.voiced(answer.question, seance, 0)
     if as_json:
@@ -30,7 +29,7 @@ def enquire(visit: Visit, look: Look, explain: bool, seance: str, as_json: bool)
     return warn(f"The question is a prepared one: {answer.fallback}") if answer.fallback else None
 
 
-def dry_run(visit: Visit, look: Look, as_json: bool) -> None:
+def dry_run(visit: Visit, look: Shown, as_json: bool) -> None:
     findings, engines, reading = look.findings, visit.engines, _reading(visit, look)
     writes = [*[TASKS] * (not findings.needs_more), HISTORY, f"{FOLDER}/"]
     if as_json:
@@ -50,10 +49,8 @@ def dry_run(visit: Visit, look: Look, as_json: bool) -> None:
     return say(", ".join(writes), indent=2)
 
 
-def _reading(visit: Visit, look: Look) -> dict[str, object]:
-    messages = prompt(
-        visit.wording, look.findings, look.excerpts, [Turn(look.findings.said)], visit.wording.line("prompt.form")
-    )
+def _reading(visit: Visit, look: Shown) -> dict[str, object]:
+    messages = prompt(visit.wording, look, opening_request(visit.wording))
     return {
         "read": [{"file": one.file, "first_line": one.first_line, "last_line": one.last_line} for one in look.excerpts],
         "tokens": tokens_in(messages),

@@ -2,9 +2,9 @@
 
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -22,12 +22,12 @@ from duckwalk_agent.desk.answering.answer import Answer, compose
 from duckwalk_agent.desk.answering.duck import DeskDuck, Reply
 from duckwalk_agent.desk.answering.excerpts import gather
 from duckwalk_agent.desk.answering.notes import with_checklist, with_entry
-from duckwalk_agent.desk.answering.reading import room_for_code
+from duckwalk_agent.desk.answering.reading import Shown, room_for_code
 from duckwalk_agent.desk.gate import HISTORY, TASKS, Gate, Refused
 from duckwalk_agent.desk.hunting.evidence import Evidence, Failure
 from duckwalk_agent.desk.hunting.findings import Findings, hunt
 from duckwalk_agent.desk.hunting.lore import Lore
-from duckwalk_agent.desk.index import Excerpt, Index, open_index
+from duckwalk_agent.desk.index import Index, open_index
 from duckwalk_agent.desk.screen import busy, warn
 from duckwalk_agent.failures.excerpt import signature
 from duckwalk_agent.laptop import Laptop
@@ -39,12 +39,6 @@ from duckwalk_models.engines.loading import Engines
 
 SERVER_TIMEOUT_S = 120
 """A laptop's own server may take this long to load a model and read 5,000 tokens."""
-
-
-@dataclass(frozen=True)
-class Look:
-    findings: Findings
-    excerpts: Sequence[Excerpt]
 
 
 class Visit:
@@ -60,22 +54,23 @@ class Visit:
     def duck_with(self, engines: Engines) -> DeskDuck:
         return DeskDuck(engines, self.mind, self.lore, self.wording)
 
-    def look(self, question: str, failure: Failure) -> Look:
-        """At the code as it is now."""
+    def look(self, question: str, failure: Failure) -> Shown:
+        """At the code as it is now, with the question as the only turn."""
         with tqdm(desc="indexing", unit=" files", delay=1, leave=False, disable=None, file=sys.stderr) as bar:
             self._index.refresh(partial(_advance, bar))
         breadcrumb = make_breadcrumb(self.laptop.store, self.root, time.time(), self.laptop.privacy)
         findings = hunt(self._index, Evidence(question, failure, breadcrumb), self.lore, self.mind.english)
-        return Look(findings, gather(self._index, findings.places, self._depth, room_for_code(self.wording, findings)))
+        excerpts = gather(self._index, findings.places, self._depth, room_for_code(self.wording, findings))
+        return Shown(findings, excerpts, [Turn(findings.said)])
 
-    def answer(self, look: Look, turns: Sequence[Turn], explain: bool) -> tuple[Answer, Turn, bool]:
+    def answer(self, look: Shown, explain: bool) -> tuple[Answer, Turn, bool]:
         """With its turn, and whether that came from the cache. A reply for which the model failed is not kept."""
-        store, key, now = self.laptop.store, self._key(look, turns, explain), time.time()
+        store, key, now = self.laptop.store, self._key(look, explain), time.time()
         if body := cache.cached(store, key, now):
             reply = msgspec.json.decode(body, type=Reply)
         else:
             with busy("thinking"):
-                reply = self.duck.opening(look.findings, look.excerpts, turns, explain)
+                reply = self.duck.opening(look, explain)
             if not reply.turn.fallback:
                 cache.keep(store, key, msgspec.json.encode(reply), now)
         return compose(look.findings, reply, self.lore, explain), reply.turn, bool(body)
@@ -94,12 +89,12 @@ class Visit:
                 warn(str(error))
         return written
 
-    def _key(self, look: Look, turns: Sequence[Turn], explain: bool) -> str:
+    def _key(self, look: Shown, explain: bool) -> str:
         """A failure counts by its signature and its facts, since its times and addresses differ on every run."""
         findings, config = look.findings, self.laptop.folders.config
         settings = sorted((path.name, path.read_bytes()) for path in config.glob("*.toml"))
         found = (signature(findings.failure.excerpt), findings.places, findings.troubles, findings.facts, look.excerpts)
-        said = [(" ".join(turn.heard.lower().split()), turn.reply) for turn in turns]
+        said = [(" ".join(turn.heard.lower().split()), turn.reply) for turn in look.turns]
         model = self.engines.language_name
         return cache.cache_key(version("duckwalk"), self._index.fingerprint(), settings, model, found, said, explain)
 

@@ -5,10 +5,10 @@ and the guard judges the words around it. Code that is not already there, which 
 """
 
 import re
-from collections.abc import Sequence
 
-from duckwalk_agent.desk.hunting.findings import MAX_QUOTE_CHARACTERS, Findings
-from duckwalk_agent.desk.index import Excerpt
+from duckwalk_agent.desk.answering.reading import Shown
+from duckwalk_agent.desk.hunting.findings import MAX_QUOTE_CHARACTERS, Place
+from duckwalk_agent.desk.screen import one_line
 from duckwalk_mind.asking.guard import Fault, unmentioned
 from duckwalk_mind.conversation import Conversation, Said
 from duckwalk_mind.language.english import stems
@@ -23,7 +23,8 @@ _CODE = re.compile(r"[`=<>+*/{}\[\]|&^%\\]|\w\(| - ")
 
 
 class Checker:
-    def __init__(self, mind: Mind, findings: Findings, excerpts: Sequence[Excerpt], conversation: Conversation) -> None:
+    def __init__(self, mind: Mind, shown: Shown, conversation: Conversation) -> None:
+        findings, excerpts = shown.findings, shown.excerpts
         self._mind, self._excerpts, self._conversation = mind, excerpts, conversation
         self._names = {place.symbol for place in findings.places} - {""}
         parts = [*(f"{one.file}\n{one.text}" for one in excerpts), findings.failure.details, conversation.mentioned]
@@ -36,7 +37,7 @@ class Checker:
         if self._mind.guard.is_repeat(question, self._conversation):
             return Fault.REPEAT
         words = _LINE.sub("the line", _PLACE.sub("the line", _QUOTE.sub(_spoken, question)))
-        known = Said(" ".join(["line", *self._in_the_code(words)]), Act.CONTEXT, -1)
+        known = Said(" ".join(["line", *([words] if is_prepared else self._in_the_code(words))]), Act.CONTEXT, -1)
         conversation = Conversation(self._conversation.clues, [known, *self._conversation.said])
         judge = self._mind.guard.broken_rule if is_prepared else self._mind.guard.fault
         return judge(words, conversation)
@@ -47,31 +48,35 @@ class Checker:
             stems(one) <= about for one in self._names
         )
 
-    def place(self, text: str) -> tuple[Excerpt, int] | None:
-        """The first file:line in the text, if it is a line that was read. The file may be named by its end."""
-        if not (match := _PLACE.search(text)):
-            return None
-        file, line = match[1].removeprefix("./"), int(match[2])
-        holding = (one for one in self._excerpts if one.first_line <= line <= one.last_line)
-        return next(((one, line) for one in holding if f"/{one.file}".endswith(f"/{file}")), None)
+    def place(self, text: str, why: str) -> Place | None:
+        """The first file:line in the text that is a line of code that was read. A file may be named by its end."""
+        for file, number in _PLACE.findall(text):
+            for one in self._excerpts:
+                code = dict(enumerate(one.lines, one.first_line)).get(int(number), "").strip()
+                if code and f"/{one.file}".endswith(f"/{file.removeprefix('./')}"):
+                    return Place(one.file, int(number), "", why, code)
+        return None
 
     def cause(self, text: str, prescription: re.Pattern[str]) -> str:
         """Its sentences, up to the first that prescribes, brings code of its own, or names what is not there."""
         kept: list[str] = []
-        for sentence in re.split(r"(?<=[.!?;]) ", text):
+        for sentence in re.split(r"(?<=[.!?;]) ", one_line(text.partition("\n\n")[0])):
             prose = _LINE.sub("", _PLACE.sub("", _QUOTE.sub("it", sentence)))
             is_clean = self._is_real(sentence) and not (_CODE.search(prose) or prescription.search(prose))
             is_short = len(" ".join([*kept, sentence]).split()) <= _CAUSE_WORDS
-            if not (is_clean and is_short) or unmentioned(prose, self._seen, frozenset()):
+            if not (is_clean and is_short and sentence.endswith((".", ";"))) or unmentioned(
+                prose, self._seen, frozenset()
+            ):
                 break
             kept.append(sentence)
-        return re.sub(r";$", ".", " ".join(kept))
+        whole = re.sub(r";$", ".", " ".join(kept))
+        return whole if self.names_code(whole) else ""
 
     def _is_real(self, text: str) -> bool:
         lines = [int(line) for line in _LINE.findall(text)]
         return (
             all(map(self._is_quotation, _QUOTE.findall(text)))
-            and all(self.place(match[0]) for match in _PLACE.finditer(text))
+            and all(self.place(match[0], "") for match in _PLACE.finditer(text))
             and all(any(one.first_line <= line <= one.last_line for one in self._excerpts) for line in lines)
         )
 

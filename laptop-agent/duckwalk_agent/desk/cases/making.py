@@ -14,6 +14,7 @@ from duckwalk_mind.vocabulary import Act
 
 MAX_CAUSE_CHARACTERS = 1000
 _PROBLEM_CHARACTERS = 200
+_OF_THE_PROBLEM = {Act.OBSERVED, Act.EXPECTED, Act.CONTEXT, Act.DIFFERS, Act.CHANGED}
 _NO_CAUSE = "bug done fine fix found got now problem solve sort work"
 
 
@@ -37,7 +38,8 @@ def make_case(
     breadcrumb: Breadcrumb, turns: Sequence[Turn], brief: Brief, cause: Claim, now: float, walk: str | None = None
 ) -> Case:
     clues = read_clues(breadcrumb)
-    said = next((tidy(safe(turn.heard)) for turn in turns[:2] if turn.heard), "")
+    telling = (turn.heard for turn in turns if turn.heard and (not turn.acts or _OF_THE_PROBLEM & set(turn.acts)))
+    said = tidy(safe(next(telling, "")))
     problem = said[:_PROBLEM_CHARACTERS] + "…" * (len(said) > _PROBLEM_CHARACTERS) or clues.headline
     where = ", ".join(filter(None, [breadcrumb.repository, *clues.functions[:1]]))
     front = dict.fromkeys([where and f"In {where}:", problem, clues.headline, "What was the root cause?"])

@@ -55,7 +55,8 @@ def outcome(failure: str, tested: str, statements: Sequence[str]) -> Outcome:
     """`statements` are the check that failed, then the assignments above it, the nearest first."""
     check = statements[0]
     call, subject = _call(failure, tested, statements)
-    before, _, after = check.partition(subject) if subject else ("", "", "")
+    mention = re.search(rf"(?<!\w){re.escape(subject)}(?!\w)", check) if subject else None
+    before, after = (check[: mention.start()], check[mention.end() :]) if mention else ("", "")
     got, expected = _compared(failure, check)
     if "==" in check and expected in _OPPOSITE and expected not in check:
         got = expected = ""  # they are only the truth of the comparison
@@ -63,7 +64,7 @@ def outcome(failure: str, tested: str, statements: Sequence[str]) -> Outcome:
         return Outcome(call, "", "", "short" if float(got) < float(expected) else "long")
     expected = expected or _wanted(before, after)
     got = got or _OPPOSITE.get(expected, "")
-    is_whole = subject in check and not re.match(r"\[|\.(?!equals)", after)
+    is_whole = mention and not re.match(r"\[|\.(?!equals)", after)
     difference = _difference(got, expected) or "empty" * bool(_EMPTY.search(call))
     # A check on one part of the result does not say what the call itself gave.
     return Outcome(call if is_whole else "", got, expected, difference)
@@ -74,10 +75,11 @@ def _call(failure: str, tested: str, statements: Sequence[str]) -> tuple[str, st
     # pytest and Go print it with its values, which is better than the test's own variables.
     printed = map("".join, re.findall(r"^E .*where .+? = ([^<]+)$|: (\w+\(.*\)) = ", failure, re.MULTILINE))
     best = [call for text in printed for call in calls_to(tested, text) if "..." not in call]
+    checked = re.findall(r"\w+", statements[0])
     for at, statement in enumerate(statements if tested else ()):
         for call in calls_to(tested, statement):
-            names = re.findall(r"\w+", re.split("[:=]", statement)[0]) if at else [call]
-            return [*best, call][0], next((name for name in reversed(names) if name in statements[0]), call)
+            names = re.findall(r"\w+", re.split("[:=]", statement)[0]) if at else []
+            return [*best, call][0], next((name for name in reversed(names) if name in checked), call)
     return "", ""
 
 
