@@ -29,6 +29,7 @@ class Function:
     name: str
     line: int
     lines: tuple[str, ...]
+    owner: str = ""
 
     @property
     def is_test(self) -> bool:
@@ -100,7 +101,9 @@ class Code:
         )
 
     def _function(self, file: str, symbol: Symbol) -> Function:
-        return Function(file, symbol.name, symbol.line, self.lines(file)[symbol.line - 1 : symbol.end_line])
+        return Function(
+            file, symbol.name, symbol.line, self.lines(file)[symbol.line - 1 : symbol.end_line], symbol.owner
+        )
 
     def _lines(self, file: str) -> tuple[str, ...]:
         whole = self.index.excerpt(file, 1, self.lengths[file])

@@ -78,7 +78,7 @@ def hunt(index: Index, evidence: Evidence, lore: Lore, english: English) -> Find
     differs = facts.pop("difference") * (trouble == "wrong")
     troubles = tuple(dict.fromkeys(filter(None, [differs, trouble, *lore.troubles_asked(evidence.question)])))
     changes, traps, line = trail.changes_in(function), tuple(lore.traps_in(function)), suspect.line
-    if suspect.why not in (Why.RAISED, Why.CHECK):
+    if suspect.why == Why.WORDS or (line == function.line and suspect.why != Why.RAISED):
         line = [*changes, *(trap.line for trap in traps), lore.telling_line(troubles, function) or line][0]
     value, thing = lore.value_on(trouble, function.statement(line), thing)
     upstream = list(_upstream(code, function, line, value))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from enum import StrEnum, auto
+from pathlib import PurePosixPath
 
 from duckwalk.messages import Breadcrumb
 from duckwalk_agent.desk.hunting.code import Code, Function, bare
@@ -77,7 +78,7 @@ class Trail:
         return ((file, lines) for file, lines in self._changed.items() if lines and not file.endswith(_PROSE))
 
     def _from_failure(self) -> list[Lead]:
-        frames = [(self._code.around(file, line), line) for file, line in self._frames()]
+        frames = [(self._code.around(file, line), line) for file, line in self._frames(self._evidence.failure.log)]
         if not frames and (test := read_clues(Breadcrumb(error=self._evidence.failure.excerpt)).test):
             frames = [(one, one.line) for one in self._code.named(test)[:1]]
         asserting = [(one, line) for one, line in frames if _CHECK.search(one.statement(line))]
@@ -96,10 +97,10 @@ class Trail:
         culprits = self._changed_from([lead.function for lead in leads])
         return [*leads[:1], *culprits[:1], *leads[1:], *checks[:1]]
 
-    def _frames(self) -> list[tuple[str, int]]:
+    def _frames(self, log: str) -> list[tuple[str, int]]:
         """The innermost of each file first, then the others. One past a file's end is from an older version."""
-        log, root, lengths = self._evidence.failure.log, self._code.index.root, self._code.lengths
-        innermost = find_frames(log or self._evidence.question, root, lengths)
+        root, lengths = self._code.index.root, self._code.lengths
+        innermost = find_frames(log, root, lengths)
         files = [frame.file for frame in innermost]
         lines = [line for line in log.split("\n") if any(file.rpartition("/")[2] in line for file in files)]
         others = [frame for line in lines[-10 * _MAX_FRAMES :] for frame in find_frames(line, root, files)]
@@ -130,10 +131,15 @@ class Trail:
         return [Lead(one, lines[0], Why.CHANGED) for one in reached if (lines := self.changes_in(one))]
 
     def _from_question(self) -> Iterator[Lead]:
-        """Functions that it names as code, if there is no doubt which is meant."""
-        for name in dict.fromkeys(filter(None, map("".join, _NAME.findall(self._evidence.question)))):
-            if len(named := self._code.named(name)) == 1:
-                yield Lead(named[0], named[0].line, Why.NAMED)
+        """The lines that it gives, and the functions that it names as code if there is no doubt which is meant."""
+        question = self._evidence.question
+        for file, line in self._frames(question):
+            yield Lead(self._code.around(file, line), line, Why.NAMED)
+        for name in dict.fromkeys(filter(None, map("".join, _NAME.findall(question)))):
+            named = self._code.named(name)
+            named = [one for one in named if f"{one.owner}.{name}" in question and one.owner] or named
+            if len({(one.file, one.owner) for one in named}) == 1:
+                yield Lead(named[-1], named[-1].line, Why.NAMED)  # those before it are its overloads
 
     def _from_search(self, failure: str) -> Iterator[Lead]:
         for place in self._code.index.search(self._evidence.question, failure):
@@ -145,7 +151,10 @@ class Trail:
 
 
 def suspect_among(leads: list[Lead]) -> Lead | None:
-    """What the question will be about. A search may put a test or a page of the manual just ahead of the code."""
+    """What the question will be about. A search may put a test, the manual or a class's heading just ahead of it."""
     clear = [lead for lead in leads if lead.why != Why.FAINT]
-    code = (lead for lead in clear[:3] if not (lead.function.is_test or lead.function.file.endswith(_PROSE)))
-    return clear[0] if clear and clear[0].why not in (Why.WORDS, Why.CHECK) else next(code, next(iter(clear), None))
+    if not clear or clear[0].why not in (Why.WORDS, Why.CHECK):
+        return next(iter(clear), None)
+    code = [lead for lead in clear[:3] if not (lead.function.is_test or lead.function.file.endswith(_PROSE))] or clear
+    ending = PurePosixPath(code[0].function.file).suffix
+    return next((lead for lead in code if lead.function.name and lead.function.file.endswith(ending)), code[0])
