@@ -20,7 +20,7 @@ Result = TypeVar("Result")
 
 
 class Card:
-    def __init__(self, path: Path, parts: Mapping[str, Migrations], shapes: Shapes = {}) -> None:
+    def __init__(self, path: Path, parts: Mapping[str, Migrations], shapes: Shapes | None = None) -> None:
         self.is_failing = False
         self.damage = ""
         """A line for the log, from when the store is mended until the duck has said so."""
@@ -30,7 +30,7 @@ class Card:
         self._retry_at_s = 0.0
         self.store: sqlite3.Connection
         try:
-            self.store = MendingStore(path, parts, shapes, self._note_damage)
+            self.store = MendingStore(path, parts, shapes or {}, self._note_damage)
         except Unwritable:
             # What is on the card may hold walks that were never sent, so this one is never copied over it.
             self.store, self.is_failing = in_memory(parts, path), True

@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -18,8 +19,12 @@ PATIENCE_S = 180
 _STOP_S = 10
 
 
-def command_line(*arguments: str) -> list[str]:
-    return [sys.executable, "-P", "-m", "duckwalk", *arguments]
+class Stopped(DuckWalkError):
+    """The program has ended, and all its reports have been passed."""
+
+
+def command_line(*arguments: str, module: str = "duckwalk") -> list[str]:
+    return [sys.executable, "-P", "-m", module, *arguments]
 
 
 def environment(home: Path) -> dict[str, str]:
@@ -34,6 +39,7 @@ class Program:
         *arguments: str,
         on_report: Callable[[Report], None] = lambda _: None,
         wrapper: Sequence[str] = (),
+        module: str = "duckwalk",
     ) -> None:
         """`on_report` sees every report, in order, as `wait_for` passes it. `wrapper` is a command that execs it."""
         self.name = arguments[0]
@@ -43,7 +49,7 @@ class Program:
         self._errors = home / f"{self.name}.stderr"
         with self._errors.open("wb") as errors:
             self.process = subprocess.Popen(
-                [*wrapper, *command_line(*arguments, "--events")],
+                [*wrapper, *command_line(*arguments, "--events", module=module)],
                 env=environment(home),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
@@ -54,7 +60,13 @@ class Program:
 
     def tell(self, line: str) -> None:
         assert self.process.stdin
-        self.process.stdin.write(f"{line}\n".encode())
+        with suppress(BrokenPipeError):  # the next wait says why
+            self.process.stdin.write(f"{line}\n".encode())
+
+    @property
+    def errors(self) -> str:
+        """What it has written to standard error."""
+        return self._errors.read_text(errors="replace").strip()
 
     def wait_for(self, *events: str, timeout_s: float = PATIENCE_S) -> Report:
         if (report := self.look_for(*events, timeout_s=timeout_s)) is None:
@@ -72,9 +84,9 @@ class Program:
             except queue.Empty:
                 return None
             if report is None:
-                status, said = self.process.wait(), self._errors.read_text(errors="replace").strip()
-                cause = said.rpartition("\n")[2].removeprefix("duckwalk: ")
-                raise DuckWalkError(cause or f"The {self.name} stopped with status {status}. Check the free memory.")
+                self._reports.put(None)  # for the next look
+                status, cause = self.process.wait(), self.errors.rpartition("\n")[2].removeprefix("duckwalk: ")
+                raise Stopped(cause or f"The {self.name} stopped with status {status}. Check the free memory.")
             self.seen.append(report)
             self._on_report(report)
             if report.event in events:
@@ -90,10 +102,12 @@ class Program:
             self.process.wait(_STOP_S)
         except subprocess.TimeoutExpired:
             self.kill()
+        assert self.process.stdin
+        self.process.stdin.close()
 
     def _read(self) -> None:
         assert self.process.stdout
-        with open(self.process.stdout.fileno(), "rb", closefd=False) as lines:
+        with self.process.stdout, open(self.process.stdout.fileno(), "rb", closefd=False) as lines:
             for line in lines:
                 if line.endswith(b"}\n"):
                     self._reports.put(msgspec.json.decode(line, type=Report))

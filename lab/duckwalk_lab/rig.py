@@ -26,8 +26,10 @@ class Rig(ExitStack):
         """With `broker_port`, both ends use the broker that is there, and the agent runs none."""
         super().__init__()
         self.folder = folder
+        self.module = "duckwalk"
+        """What runs the two programs."""
         self.laptop_home, self.duck_home = folder / "laptop", folder / "duck"
-        port = broker_port or free_port()
+        self.broker_port = port = broker_port or free_port()
         self.radio = self.enter_context(closing(Radio(port)))
         laptop_link = {"broker": f"127.0.0.1:{port}"} if broker_port else {"port": port}
         write_config(self.laptop_home, {**settings, "link": laptop_link, "agent": _NO_OTHER_PROGRAMS})
@@ -36,13 +38,18 @@ class Rig(ExitStack):
         shutil.copy2(self.laptop_home / "keys.json", self.duck_home)
 
     def start_agent(self, on_report: Callable[[Report], None] = lambda _: None) -> Program:
-        return self.enter_context(closing(Program(self.laptop_home, "agent", on_report=on_report)))
+        return self.enter_context(closing(Program(self.laptop_home, "agent", on_report=on_report, module=self.module)))
 
     def start_duck(
-        self, hurry: bool = True, on_report: Callable[[Report], None] = lambda _: None, wrapper: Sequence[str] = ()
+        self,
+        hurry: bool = True,
+        on_report: Callable[[Report], None] = lambda _: None,
+        wrapper: Sequence[str] = (),
+        keeps_sound: bool = True,
     ) -> Program:
-        arguments = ["duck", "--simulate", "--save", str(self.folder / "sound"), *["--hurry"] * hurry]
-        return self.enter_context(closing(Program(self.duck_home, *arguments, on_report=on_report, wrapper=wrapper)))
+        arguments = ["duck", "--simulate", *["--save", str(self.folder / "sound")] * keeps_sound, *["--hurry"] * hurry]
+        duck = Program(self.duck_home, *arguments, on_report=on_report, wrapper=wrapper, module=self.module)
+        return self.enter_context(closing(duck))
 
     def let_time_pass(self, minutes: float) -> None:
         """At the desk: all that the agent has seen so far becomes that much older."""

@@ -1,6 +1,5 @@
 """One end of the link. It sends the outbox until it is acknowledged, and applies each message that arrives once."""
 
-import math
 import time
 from collections import Counter, deque
 from collections.abc import Callable
@@ -52,7 +51,7 @@ class Link:
         self.dropped: Counter[str] = Counter()
         self.peer_online = False
         self.keys = keys
-        self._greeting, self._owes_greeting, self._greeted_at = greeting, False, -math.inf
+        self._greeting, self._owes_greeting = greeting, False
         self._status = Report("connecting", "")
         self._unread: deque[tuple[str, bytes]] = deque(maxlen=_MAX_UNREAD)
         self._in_flight: dict[tuple[str, int], bytes] = {}
@@ -126,8 +125,6 @@ class Link:
         self._publish(Ack(envelope.sender, envelope.sequence), sequence=0)
 
     def _send_outbox(self, now: float) -> None:
-        if self._owes_greeting:
-            self._greet(now)
         patience_s = RESEND_S if self.peer_online else RESEND_TO_ABSENT_S
         due = self.mailbox.due(time.time(), self.keys.duck)
         ids = [(self.mailbox.sender, sequence) for sequence in due]
@@ -135,19 +132,19 @@ class Link:
             id_: self._in_flight.get(id_) or self._sealed(self.mailbox.body(id_[1]), id_[1]) for id_ in ids
         }
         self._sent_at = {sequence: at for sequence, at in self._sent_at.items() if sequence in due}
-        for (_, sequence), payload in self._in_flight.items():
-            if sequence not in self._sent_at or now - self._sent_at[sequence] >= patience_s:
-                if self.peer_online and self.topics.end == "duck":
-                    self.mailbox.address(sequence, self.keys.duck)  # or a second laptop would get it too
-                if now - self._greeted_at >= RESEND_S:
-                    self._greet(now)
-                self._sent_at[sequence] = now
-                self.transport.publish(self.topics.outgoing, payload)
-
-    def _greet(self, now: float) -> None:
-        if self._greeting:
+        sending = {
+            sequence: payload
+            for (_, sequence), payload in self._in_flight.items()
+            if sequence not in self._sent_at or now - self._sent_at[sequence] >= patience_s
+        }
+        if self._greeting and (self._owes_greeting or sending):
             self.tell(self._greeting())
-        self._owes_greeting, self._greeted_at = False, now
+            self._owes_greeting = False
+        for sequence, payload in sending.items():
+            if self.peer_online and self.topics.end == "duck":
+                self.mailbox.address(sequence, self.keys.duck)  # or a second laptop would get it too
+            self._sent_at[sequence] = now
+            self.transport.publish(self.topics.outgoing, payload)
 
     def _publish(self, message: Message, sequence: int) -> None:
         self.transport.publish(self.topics.outgoing, self._sealed(msgspec.json.encode(message), sequence))

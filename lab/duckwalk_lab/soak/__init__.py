@@ -1,0 +1,1 @@
+"""Hundreds of walks, with kills and cuts at random points."""
