@@ -13,6 +13,7 @@ from duckwalk.messages import Breadcrumb, Forget, Nudge
 from duckwalk.storage import transaction, wipe_deleted
 from duckwalk_agent.desk.cases.store import forget_cases
 from duckwalk_agent.desk.forgetting import forget_desk
+from duckwalk_agent.journal.forgetting import forget_journal
 from duckwalk_agent.laptop import Laptop
 from duckwalk_agent.memory import recall, remember
 from duckwalk_agent.notices import take_from_prompt
@@ -38,6 +39,7 @@ def forget_walk(laptop: Laptop, stored: StoredWalk) -> Forgetting:
     with transaction(store):
         store.execute("DELETE FROM walks WHERE number = ?", (stored.number,))
         forget_cases(store, stored.walk.id)
+        forget_journal(store, laptop.folders.state, stored.walk.id)
         order = Mailbox(store, "laptop").post(Forget(stored.walk.id))
     if not store.execute("SELECT * FROM walks WHERE number > ? AND final IS NOT NULL", (stored.number,)).fetchone():
         take_from_prompt(laptop.folders.state, "brief")
@@ -50,6 +52,7 @@ def forget_everything(laptop: Laptop) -> Forgetting:
     with transaction(store):
         walks = store.execute("DELETE FROM walks").rowcount
         _forget_the_desk(store)
+        forget_journal(store, laptop.folders.state)
         mailbox.withdraw(Breadcrumb)
         mailbox.withdraw(Nudge)
         remember(store, Forgotten(time.time()))

@@ -11,6 +11,8 @@ from duckwalk.storage import Shapes
 from duckwalk_agent import memory
 from duckwalk_agent.desk.answering import cache as replies
 from duckwalk_agent.desk.cases import store as cases
+from duckwalk_agent.journal import history
+from duckwalk_agent.journal.photos import store as photos
 from duckwalk_agent.signals import store as signals
 from duckwalk_agent.signals.kinds import Signal
 from duckwalk_agent.stuck import personal
@@ -20,6 +22,8 @@ from duckwalk_agent.walks import store as walks
 _SHAPES: Shapes = {
     **mailbox.SHAPES,
     **walks.SHAPES,
+    **history.SHAPES,
+    **photos.SHAPES,
     "signals": {"body": Signal},
     "answers": {"features": Features},
     "memory": {"body": dict[str, Any]},
@@ -29,6 +33,6 @@ _SHAPES: Shapes = {
 
 def open_laptop_store(folders: Folders) -> MendingStore:
     parts = {"link": mailbox, "signals": signals, "answers": personal, "memory": memory, "walks": walks}
-    parts |= {"replies": replies, "cases": cases}
+    parts |= {"replies": replies, "cases": cases, "history": history, "photos": photos}
     migrations = {name: part.MIGRATIONS for name, part in parts.items()}
     return MendingStore(folders.state / "laptop.db", migrations, _SHAPES, partial(print, "duckwalk:", file=sys.stderr))

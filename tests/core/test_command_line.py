@@ -29,11 +29,11 @@ def test_help_imports_no_dependency():
     )
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in done.stderr.splitlines()}
     assert "argparse" in imported
-    assert not imported & {"numpy", "msgspec", "paho", "llama_cpp", "onnxruntime", "gpiozero", "amqtt", "sqlite3"}
+    assert not imported & {"numpy", "msgspec", "paho", "llama_cpp", "onnxruntime", "gpiozero", "watchfiles", "sqlite3"}
 
 
 def test_a_missing_extra_is_named():
-    assert '".[agent]"' in missing_extra(ModuleNotFoundError(name="amqtt.broker"))
+    assert '".[agent]"' in missing_extra(ModuleNotFoundError(name="watchfiles.broker"))
 
 
 @pytest.mark.parametrize("command", [["try", "reply"], ["try", "brief"], ["duck", "--simulate"]], ids=" ".join)

@@ -12,6 +12,7 @@ from duckwalk.reports import Report, Reporter
 from duckwalk.settings.config import AgentConfig
 from duckwalk.settings.folders import Folders
 from duckwalk.storage import transaction
+from duckwalk_agent.journal.history import note_moment
 from duckwalk_agent.memory import recall, remember
 from duckwalk_agent.notices import Notices
 from duckwalk_agent.nudging.desk import NudgedAbout, current_moment
@@ -68,6 +69,7 @@ class Nudger:
         with transaction(store):
             state, actions = advance(recall(store, PolicyState), moment, self._config)
             remember(store, state)
+            note_moment(store, now, moment.score, Action.NUDGE in actions)
             if Action.NUDGE in actions:
                 self._link.mailbox.post(Nudge(state.reason, round(moment.score, 2), state.gentle), now + NUDGE_LIFE_S)
                 if moment.trouble and not state.gentle:

@@ -13,6 +13,8 @@ _TIMEOUT_S = 300
 
 def final_brief(walk: Walk, profile: str | None = None) -> tuple[Brief, str]:
     """The brief, and what went wrong if it had to be written without the model."""
+    if walk.notice:  # its entries are already written
+        return walk.draft, ""
     written = ask_module("duckwalk_agent.walks.final_brief", (walk, profile), tuple[Brief, str], _TIMEOUT_S)
     return written or (walk.draft, "The language model crashed or hung. Check it with: duckwalk models verify")
 

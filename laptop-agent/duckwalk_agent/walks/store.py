@@ -1,6 +1,7 @@
 """The walks that have come home. The laptop dates them, since the duck has no clock."""
 
 import sqlite3
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -19,6 +20,7 @@ MIGRATIONS: Migrations = [
     ],
     ["ALTER TABLE walks ADD shown INTEGER NOT NULL DEFAULT 1"],
     ["ALTER TABLE walks ADD ended_at REAL", "UPDATE walks SET ended_at = received_at"],
+    ["CREATE INDEX walks_by_date ON walks (ended_at)"],
 ]
 _LATEST_DATE = 2**37
 """The year 6325. Not long after it, a date cannot be shown."""
@@ -53,6 +55,12 @@ def keep_final_brief(store: sqlite3.Connection, walk_id: str, brief: Brief) -> S
     return _one(store, "WHERE id = ?", walk_id)
 
 
+def rewrite_walk(store: sqlite3.Connection, walk: Walk) -> None:
+    """A notice walk, whose draft is also its final brief."""
+    row = (msgspec.json.encode(walk), msgspec.json.encode(walk.draft), walk.id)
+    store.execute("UPDATE walks SET walk = ?, final = ? WHERE id = ?", row)
+
+
 def oldest_without_final_brief(store: sqlite3.Connection) -> StoredWalk | None:
     return _one(store, "WHERE final IS NULL ORDER BY number")
 
@@ -76,11 +84,12 @@ def find_walk(store: sqlite3.Connection, name: str | None) -> StoredWalk:
     raise DuckWalkError(f"There is no walk {name!r}. Give a number from 1 to {latest.number}, or none for the latest.")
 
 
+def walks_where(store: sqlite3.Connection, clause: str, *values: object) -> Iterator[StoredWalk]:
+    """The clause is ours, never a user's."""
+    for row in store.execute(f"SELECT number, received_at, walk, final, ended_at FROM walks {clause}", values):
+        final = msgspec.json.decode(row[3], type=Brief) if row[3] else None
+        yield StoredWalk(row[0], row[1], msgspec.json.decode(row[2], type=Walk), final, row[4] or row[1] or 0)
+
+
 def _one(store: sqlite3.Connection, clause: str, *values: str) -> StoredWalk | None:
-    row = store.execute(
-        f"SELECT number, received_at, walk, final, ended_at FROM walks {clause} LIMIT 1", values
-    ).fetchone()
-    if row is None:
-        return None
-    final = msgspec.json.decode(row[3], type=Brief) if row[3] else None
-    return StoredWalk(row[0], row[1], msgspec.json.decode(row[2], type=Walk), final, row[4] or row[1] or 0)
+    return next(iter(list(walks_where(store, f"{clause} LIMIT 1", *values))), None)
