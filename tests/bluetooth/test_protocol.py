@@ -21,6 +21,8 @@ from duckwalk.link.envelope import MAX_BYTES
 from duckwalk.link.keys import new_keys
 from duckwalk.link.topics import OFFLINE, ONLINE, Topics
 from duckwalk.pairing.channel import Gone
+from duckwalk.pairing.roster import MAX_LAPTOPS
+from duckwalk_firmware.bluetooth.door import SHUN_S, STAY_S, Door
 
 KEYS, OTHER = new_keys(), new_keys()
 
@@ -71,8 +73,8 @@ def ends():
 
 
 def test_a_beacon_is_known_to_each_of_its_laptops_and_shows_others_nothing_lasting():
-    laptops = [new_keys() for _ in range(4)]
-    for count in (1, 4):
+    laptops = [new_keys() for _ in range(MAX_LAPTOPS)]
+    for count in (1, MAX_LAPTOPS):
         beacons = [new_beacon(laptops[:count]) for _ in range(50)]
         assert all(is_ours(beacon, keys) for beacon in beacons for keys in laptops[:count])
         assert not any(is_ours(beacon, keys) for beacon in beacons for keys in (*laptops[count:], KEYS))
@@ -193,6 +195,21 @@ def test_other_keys_a_replay_and_an_echo_prove_nothing():
     with pytest.raises(Garbled):
         Wire(stranger, duck).run()
     assert stranger.presence == duck.presence == []
+
+
+def test_whoever_outstayed_their_time_gets_none_for_a_while_and_trying_does_not_prolong_it():
+    door = Door()
+    for device in ("stranger", "laptop"):
+        door.arrive(device, 0)
+    door.welcome("laptop")
+    assert door.overdue(STAY_S - 1) == []
+    for now in (STAY_S, STAY_S + SHUN_S - 1):
+        door.arrive("stranger", now)
+        assert door.overdue(now) == ["stranger"]
+        door.shun("stranger", now)
+        door.leave("stranger")
+        assert not door.admits("stranger", now)
+    assert door.admits("stranger", STAY_S + SHUN_S)
 
 
 @given(st.integers(0, 1000), st.booleans())

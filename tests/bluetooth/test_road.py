@@ -20,7 +20,9 @@ from duckwalk_agent.bluetooth.central import connected, scanning
 from duckwalk_agent.bluetooth.pairing import find_pairing_duck
 from duckwalk_agent.bluetooth.radio import Radio
 from duckwalk_appliance.outside.bluetooth import bluetooth_roads
+from duckwalk_firmware.bluetooth.headset import pair_headset
 from duckwalk_firmware.bluetooth.pairing import offer_pairing
+from duckwalk_lab.bluez.headset import Headset
 from tests.support.world import until
 
 KEYS, SECOND, OTHER = (replace(new_keys(), is_paired=True) for _ in range(3))
@@ -111,12 +113,13 @@ def test_while_the_broker_reaches_the_duck_the_laptop_only_listens_to_how_near_i
     until(lambda: not bluez.air.connections)
 
 
-@pytest.mark.parametrize("says", [b"", b"\x00", b"\xff\xff", framed(b"\x01" * 17) + framed(bytes(16))])
-def test_a_stranger_is_shown_out_and_the_laptop_gets_in(world, bluez, monkeypatch, says):
+@pytest.fixture
+def stranger(bluez, monkeypatch):
+    """Connects from another computer, writes this, and stays until the duck has had enough."""
     monkeypatch.setattr("duckwalk_firmware.bluetooth.door.STAY_S", 0.3)
-    (duck,), stranger = world.duck(KEYS), bluez.add_adapter("central")
+    address = bluez.add_adapter("central").daemon.address
 
-    async def visit():
+    async def visit(says):
         seen, is_out = asyncio.Queue(), asyncio.Event()
         async with scanning(seen.put_nowait):
             device = (await seen.get()).device
@@ -125,11 +128,38 @@ def test_a_stranger_is_shown_out_and_the_laptop_gets_in(world, bluez, monkeypatc
                 await write(says)
                 await asyncio.wait_for(is_out.wait(), 30)
 
-    with monkeypatch.context() as patch:
-        patch.setenv("DBUS_SYSTEM_BUS_ADDRESS", stranger.daemon.address)
-        asyncio.run(visit())
+    def run(says):
+        with monkeypatch.context() as patch:
+            patch.setenv("DBUS_SYSTEM_BUS_ADDRESS", address)
+            asyncio.run(visit(says))
+
+    return run
+
+
+@pytest.mark.parametrize("says", [b"", b"\x00", b"\xff\xff", framed(b"\x01" * 17) + framed(bytes(16))])
+def test_a_stranger_is_shown_out_and_the_laptop_gets_in(world, bluez, stranger, monkeypatch, says):
+    (duck,) = world.duck(KEYS)
+    until(lambda: bluez.duck.is_advertising)
+    stranger(says)
     assert (bluez.air.connections_made, duck.road.connected) == (1, False)
+    monkeypatch.setattr("duckwalk_firmware.bluetooth.door.STAY_S", 15)
     duck.deliver(b"a walk", world.laptop(KEYS))
+
+
+def test_a_stranger_disturbs_neither_the_laptop_on_the_line_nor_the_headset(world, bluez, stranger, monkeypatch):
+    bluez.duck.takes_several, bluez.laptop.is_plugged_in = True, False
+    bluez.air.headsets.append(headset := Headset("Buds"))
+    bluez.settle()
+    (duck,) = world.duck(KEYS)
+    pair_headset("Buds")
+    bluez.laptop.is_plugged_in = True
+    with monkeypatch.context() as patch:
+        patch.setattr("duckwalk_firmware.bluetooth.door.STAY_S", 15)
+        duck.deliver(b"before", laptop := world.laptop(KEYS))
+    for says in (b"\xff\xff", b""):
+        stranger(says)
+    duck.deliver(b"after", laptop)
+    assert (bluez.air.connections_made, headset.shown["Connected"]) == (3, True)
 
 
 def test_a_copy_of_the_beacon_does_not_keep_the_laptop_from_its_duck(world, bluez, monkeypatch):

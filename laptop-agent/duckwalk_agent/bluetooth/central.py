@@ -123,6 +123,10 @@ async def connected(
         lose()
 
 
+def ignore_loose_ends(_loop: object, _context: object) -> None:
+    """For a loop's exception handler. After a lost connection bleak leaves futures that would print a traceback."""
+
+
 def bluetooth_trouble() -> str:
     """Why this laptop cannot use Bluetooth, with the remedy. Empty if it can."""
 

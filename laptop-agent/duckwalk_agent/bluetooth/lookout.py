@@ -14,7 +14,7 @@ from duckwalk.errors import DuckWalkError
 from duckwalk.link.keys import Keys
 from duckwalk.pairing.channel import Gone
 from duckwalk.reports import Report, Reporter
-from duckwalk_agent.bluetooth.central import Sighting, Write, connected, scanning
+from duckwalk_agent.bluetooth.central import Sighting, Write, connected, ignore_loose_ends, scanning
 from duckwalk_agent.bluetooth.nearness import Nearness
 
 SCAN_S = 4.0
@@ -54,7 +54,7 @@ class Lookout:
             self._thread.join(_STOP_S)
 
     def _run(self) -> None:
-        self._loop.set_exception_handler(lambda _loop, _context: None)  # bleak's loose ends, of failures that we handle
+        self._loop.set_exception_handler(ignore_loose_ends)
         with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
             runner.run(self._until_stopped())
 

@@ -12,7 +12,7 @@ from duckwalk.bluetooth.channel import KNOCK, StreamChannel
 from duckwalk.bluetooth.gatt import PAIRING_SERVICE, READY_TO_PAIR
 from duckwalk.errors import DuckWalkError
 from duckwalk.pairing.channel import Channel, Gone
-from duckwalk_agent.bluetooth.central import Sighting, connected, scanning
+from duckwalk_agent.bluetooth.central import Sighting, connected, ignore_loose_ends, scanning
 
 COMPARE_S = 1.5
 """After the first duck is heard, any other gets its turn: Linux advertises every 1.28 s."""
@@ -26,6 +26,7 @@ Result = TypeVar("Result")
 def find_pairing_duck(timeout_s: float) -> Iterator[Channel]:
     """DuckWalkError if Bluetooth cannot be used, or no duck is found in time."""
     loop, connection = asyncio.new_event_loop(), AsyncExitStack()
+    loop.set_exception_handler(ignore_loose_ends)
     thread = threading.Thread(target=loop.run_forever, name="pairing", daemon=True)
 
     def run(work: Coroutine[Any, Any, Result]) -> Result:
