@@ -24,7 +24,7 @@ _TURN_FACTS = ("move", "source")
 
 class Timeline:
     def __init__(self) -> None:
-        self._stages: deque[tuple[str, float, float, dict[str, str | int | float]]] = deque(maxlen=_MOST_SPANS)
+        self._stages: deque[tuple[str, float, float, dict[str, str | int]]] = deque(maxlen=_MOST_SPANS)
 
     def follow(self, news: Report) -> None:
         """From any thread. Only the facts named above are taken, so no content can come along."""

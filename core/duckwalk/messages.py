@@ -1,13 +1,15 @@
 """Everything that the duck and the laptop say to each other. A reader ignores fields that it does not know."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
 from duckwalk.pairing.errands import Errand
 
 Source = Literal["model", "retry", "prepared"]
+Seconds = Annotated[float, Meta(ge=-1e9, le=1e9)]
+"""Thirty years either way, so that a sum of a few is still a date."""
 
 
 class Breadcrumb(Struct, frozen=True, tag="breadcrumb"):
@@ -122,7 +124,7 @@ class Instant(Struct, frozen=True):
     """A moment on a duck, which does not know the date."""
 
     boot: str
-    uptime_s: float
+    uptime_s: Seconds
 
 
 class Hello(Struct, frozen=True, tag="hello"):
@@ -141,10 +143,10 @@ class Span(Struct, frozen=True):
     """A stage of a walk, for tracing. It holds names of ours and numbers, never content."""
 
     stage: str
-    before_end_s: float
+    before_end_s: Seconds
     """When it began, counted back from the end of the walk."""
-    took_s: float
-    facts: dict[str, str | int | float] = {}
+    took_s: Seconds
+    facts: dict[str, str | Annotated[int, Meta(ge=0, le=2**53)]] = {}
 
 
 class Walk(Struct, frozen=True, tag="walk"):
@@ -152,7 +154,7 @@ class Walk(Struct, frozen=True, tag="walk"):
     breadcrumb: Breadcrumb | None
     turns: tuple[Turn, ...]
     draft: Brief
-    duration_s: float
+    duration_s: Seconds
     ended: Instant | None = None
     spans: tuple[Span, ...] = ()
     notice: Literal["", "walk", "nature", "explore"] = ""

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from opentelemetry.context import Context
     from opentelemetry.sdk.trace import TracerProvider
 
-Facts = Mapping[str, str | int | float]
+Facts = Mapping[str, str | int]
 
 _EXPORT_S = 3
 """The most that a receiver which is down can delay the program's end."""

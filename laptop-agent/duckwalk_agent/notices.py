@@ -55,7 +55,9 @@ def notify_desktop(title: str, body: str, gentle: bool = False) -> bool:
         script += f"app.displayNotification({json.dumps(body)}, {json.dumps({'withTitle': title})}); 'shown'"
         return bool(output_of("osascript", "-l", "JavaScript", stdin=script))
     with Bus("SESSION") as bus:
-        abilities = bus.call(NOTIFICATIONS, "org.freedesktop.Notifications.GetCapabilities", start=True) or ()
+        abilities = (
+            bus.call(NOTIFICATIONS, "org.freedesktop.Notifications.GetCapabilities", start=True, gives=list) or ()
+        )
         text = html.escape(body, quote=False) if "body-markup" in abilities else body
         fields: tuple[object, ...] = (
             "DuckWalk",

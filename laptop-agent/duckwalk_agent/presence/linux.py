@@ -18,7 +18,7 @@ _LEVEL_METERS = re.compile(r"(?i)peak detect|Resample method: peaks|Corked: yes"
 
 def idle_s() -> float | None:
     with Bus("SESSION") as bus:
-        idle_ms = bus.call(_MUTTER, "org.gnome.Mutter.IdleMonitor.GetIdletime")
+        idle_ms = bus.call(_MUTTER, "org.gnome.Mutter.IdleMonitor.GetIdletime", gives=int)
     # Under Wayland, X11 sees only the input that goes to its own windows.
     if idle_ms is None and os.environ.get("DISPLAY") and not os.environ.get("WAYLAND_DISPLAY"):
         idle_ms = int(said) if (said := output_of("xprintidle").strip()).isdecimal() else None

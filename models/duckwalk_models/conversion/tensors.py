@@ -17,6 +17,8 @@ def read_tensors(path: Path) -> Iterator[tuple[str, Tensor]]:
         header.pop("__metadata__", None)
         start = file.tell()
         for name, entry in tqdm(header.items(), desc="converting", unit=" tensors", disable=None):
+            if entry["dtype"] == "I64":  # a counter that training left
+                continue
             first, last = entry["data_offsets"]
             file.seek(start + first)
             stored = np.frombuffer(file.read(last - first), {"F32": "<f4", "BF16": "<u2"}[entry["dtype"]])
