@@ -2,11 +2,14 @@
 
 import getpass
 import socket
+import time
 from contextlib import ExitStack
+from types import SimpleNamespace
 
 import pytest
 from msgspec.structs import replace
 from zeroconf import ServiceBrowser, Zeroconf
+from zeroconf.asyncio import AsyncZeroconf
 
 from duckwalk.link.network import dialling
 from duckwalk.link.network.mdns import SERVICE, ask_for_laptop
@@ -49,7 +52,7 @@ class Lan(ExitStack):
 @pytest.fixture
 def lan(monkeypatch):
     monkeypatch.setattr(dialling, "_DIAL_S", 0.3)
-    monkeypatch.setattr(announcing, "LOOK_S", 0.1)
+    monkeypatch.setattr(announcing, "_LOOK_S", 0.1)
     with Lan() as running:
         yield running
 
@@ -79,6 +82,15 @@ def test_the_lan_learns_nothing_of_the_laptop_and_takes_no_password_in_the_clear
     with lan.duck.inside(), monkeypatch.context() as sandbox:
         sandbox.setattr("duckwalk.link.network.mdns.lan_addresses", as_under_the_ducks_service)
         assert ask_for_laptop(PAIRED, "") == [("192.0.2.10", PORT)]
+
+
+def test_the_record_is_made_again_after_a_sleep(lan, monkeypatch):
+    made, now = [], time.time
+    monkeypatch.setattr(announcing, "AsyncZeroconf", lambda **where: made.append(where) or AsyncZeroconf(**where))
+    lan.start_broker()
+    until(lan.found, 10)
+    monkeypatch.setattr(announcing, "time", SimpleNamespace(time=lambda: now() + 3600))
+    until(lambda: len(made) == 2 and lan.found(), 10)
 
 
 def test_before_pairing_nothing_is_on_the_lan(lan):

@@ -80,7 +80,7 @@ def test_the_systems_roots_and_a_client_certificate_serve(mosquitto, monkeypatch
         ("good", {"url": "mqtts://127.0.0.1"}, "for another name"),
         ("early", {}, "not valid yet by the clock here, which says .* Set the clock"),
         ("expired", {}, "has expired .* Renew it"),
-        ("mutual", {}, "no client certificate .* Set `cert_file`"),
+        ("mutual", {}, "a client certificate, set `cert_file`"),
         ("mutual", {"cert_file": "client.pem", "key_file": "ca.key"}, "will not load"),
         ("good", {"url": "localhost", "ca_file": ""}, "with mqtts://"),
         ("plain", {}, "TLS fails .* its port for TLS"),

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from duckwalk.settings.link_config import broker_url
+from duckwalk.settings.link_config import Credential, broker_url
 
 MAX_ADDRESSES = 8
 MAX_CA_CHARACTERS = 16_000
@@ -15,8 +15,8 @@ Address = tuple[Annotated[str, Meta(max_length=45)], Annotated[int, Meta(ge=1, l
 class BrokerAccess(Struct, frozen=True):
     url: str = ""
     """Empty for the laptop's own broker, whose password each end derives from its keys."""
-    username: str = ""
-    password: str = ""
+    username: Credential = ""
+    password: Credential = ""
     ca: Annotated[str, Meta(max_length=MAX_CA_CHARACTERS)] = ""
     """PEM certificates to trust in place of the system's."""
     fingerprint: str = ""

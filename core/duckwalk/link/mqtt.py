@@ -23,6 +23,8 @@ MAX_WAITING, MAX_WAITING_BYTES = 256, 2 * MAX_PACKET_BYTES
 """On a connection that has stalled, more is dropped. The link sends it again."""
 _RETRY_S = (0.25, 0.5, 1, 2)
 """From the start of one try to the next. The last goes on for ever."""
+_REFUSED_S = 4
+"""A refusal costs both sides a handshake, and lasts until somebody mends it."""
 _STEADY_S = 10
 """A connection that lasted this long was no failed try."""
 _TICK_S = 1
@@ -90,15 +92,16 @@ class MqttTransport:
             began = time.monotonic()
             try:
                 with closing(join(self._way(), self._client_id, self._topics.presence)) as session:
-                    self._announce(session)
-                    self._serve(session, receive)
+                    if not self._closed.is_set():
+                        self._announce(session)
+                        self._serve(session, receive)
             except DuckWalkError as error:
                 self.refusal = str(error)
             except OSError:
                 self.refusal = ""
             spent_s = time.monotonic() - began
             failures = 0 if spent_s > _STEADY_S else min(failures + 1, len(_RETRY_S) - 1)
-            self._closed.wait(_RETRY_S[failures] - spent_s)
+            self._closed.wait((_REFUSED_S if self.refusal else _RETRY_S[failures]) - spent_s)
 
     def _announce(self, session: Session) -> None:
         """It makes the other end send its outbox, so we must be listening first."""
@@ -134,11 +137,13 @@ class MqttTransport:
 
     def _send(self, session: Session) -> bool:
         """paho's queue has no limit, so it gets one at a time. Whether all have gone."""
-        while self._waiting and not session.is_sending:
+        while not session.is_sending:
             with self._lock:
+                if not self._waiting:
+                    return True
                 publication = self._waiting.pop(0)
             session.publish(publication)
-        return not session.is_sending
+        return False
 
     def _pass_on(self, heard: Publication, receive: Receive) -> None:
         if heard.topic in (self._topics.incoming, self._topics.peer_presence):

@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 
 LOOPBACK = "127.0.0.1"
 _PORTS = {"mqtt": 1883, "mqtts": 8883}
+Credential = Annotated[str, Meta(max_length=4096)]
 
 
 class BrokerUrl(NamedTuple):
@@ -38,20 +39,19 @@ class LinkConfig(Struct, frozen=True):
     broker: str = ""
     port: Annotated[int, Meta(ge=1, le=65535)] = 18830
     listen: str = ""
-    username: str = ""
-    password: str = ""
+    username: Credential = ""
+    password: Credential = ""
     ca_file: str = ""
     cert_file: str = ""
     key_file: str = ""
     duck_broker: str = ""
-    duck_username: str = ""
-    duck_password: str = ""
+    duck_username: Credential = ""
+    duck_password: Credential = ""
     bluetooth: bool = True
 
     def __post_init__(self) -> None:
-        if self.duck_broker:
-            broker_url(self.duck_broker, "duck_broker")
-        if self.broker and not broker_url(self.broker).has_tls and not self.duck_broker and self.ca_file:
+        urls = [broker_url(getattr(self, name), name) for name in ("broker", "duck_broker") if getattr(self, name)]
+        if self.ca_file and urls and not any(url.has_tls for url in urls):
             raise ValueError("`link.ca_file` is for TLS, so `link.broker` should start with mqtts://")
         for user, password in (("username", "password"), ("duck_username", "duck_password")):
             if getattr(self, password) and not getattr(self, user):
@@ -67,8 +67,3 @@ class LinkConfig(Struct, frozen=True):
         except ValueError:
             raise ValueError("`link.listen` should be an IPv4 address of this machine, like 192.168.1.20") from None
         return "" if address.is_unspecified else str(address)
-
-    @property
-    def address(self) -> tuple[str, int]:
-        """The broker's host and port: the configured one, or else the agent's own."""
-        return broker_url(self.broker)[:2] if self.broker else (LOOPBACK, self.port)

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 
-from zeroconf import Error, ServiceInfo
+from zeroconf import ServiceInfo
 from zeroconf.asyncio import AsyncZeroconf
 
 from duckwalk.link.keys import Keys
@@ -12,7 +12,7 @@ from duckwalk.link.network.lan import lan_addresses
 from duckwalk.link.network.mdns import SERVICE, laptop_label
 from duckwalk.reports import Report, Reporter
 
-LOOK_S = 1.0
+_LOOK_S = 1.0
 _SLEPT_S = 10
 """A look that comes this late by the wall clock follows a sleep, which may have cost us our multicast groups."""
 _AFTER_TROUBLE_S = 10
@@ -24,7 +24,7 @@ async def announce(keys: Keys, port: int, pinned: str, report: Reporter) -> None
     while True:
         try:
             await _announce_until_change(label, port, pinned)
-        except (OSError, Error) as error:
+        except Exception as error:  # noqa: BLE001 (the broker must outlive whatever zeroconf raises)
             trouble = (
                 f"The broker is not in mDNS, so the duck can only try its old address: {error}. Run: duckwalk doctor"
             )
@@ -35,7 +35,7 @@ async def announce(keys: Keys, port: int, pinned: str, report: Reporter) -> None
 
 async def _announce_until_change(label: str, port: int, pinned: str) -> None:
     if not (addresses := lan_addresses(pinned)):
-        await asyncio.sleep(LOOK_S)
+        await asyncio.sleep(_LOOK_S)
         return
     hosts = list(addresses)
     record = ServiceInfo(SERVICE, f"{label}.{SERVICE}", port, server=f"{label}.local.", parsed_addresses=hosts)
@@ -45,4 +45,4 @@ async def _announce_until_change(label: str, port: int, pinned: str) -> None:
         looked_at = time.time()
         while lan_addresses(pinned) == addresses and time.time() - looked_at < _SLEPT_S:
             looked_at = time.time()
-            await asyncio.sleep(LOOK_S)
+            await asyncio.sleep(_LOOK_S)

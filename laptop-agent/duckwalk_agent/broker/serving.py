@@ -33,6 +33,8 @@ def embedded_broker(config: LinkConfig, keys: Keys, folders: Folders, report: Re
         tls = server_tls(folders.config)[0] if keys.is_paired else None
     except DuckWalkError as error:  # the agent is of use without its duck
         report(Report("trouble", f"The broker stays off the LAN. {error}"))
+    if tls:
+        from duckwalk_agent.broker.announcing import announce  # an agent with no duck is spared zeroconf's memory
     listener, pinned = Listener(Exchange(keys), tls, report), config.pinned_address
     stopper: Future[None] = Future()
 
@@ -40,8 +42,6 @@ def embedded_broker(config: LinkConfig, keys: Keys, folders: Folders, report: Re
         async with asyncio.TaskGroup() as group:
             tasks = [group.create_task(listener.accept(door))]
             if tls:
-                from duckwalk_agent.broker.announcing import announce
-
                 tasks.append(group.create_task(announce(keys, config.port, pinned, report)))
             if tls and pinned not in ("", LOOPBACK):
                 tasks.append(group.create_task(_accept_at(pinned, config.port, listener, report)))

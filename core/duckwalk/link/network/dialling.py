@@ -25,18 +25,18 @@ class Places(Protocol):
 
 
 class Roaming:
-    """A laptop: where it was last, and where it was at pairing. Once those have failed, also what `ask` finds."""
+    """A laptop: where it was last, and where it was at pairing. After the first try, also what `ask` finds."""
 
     def __init__(self, paired_at: Sequence[Address], ask: Callable[[], list[Address]] = list) -> None:
-        self._known, self._ask, self._is_lost = list(paired_at), ask, False
+        self._known, self._ask, self._has_tried = list(paired_at), ask, False
 
     def addresses(self) -> Sequence[Address]:
-        found = self._ask() if self._is_lost else []
-        self._is_lost = True
+        found = self._ask() if self._has_tried else []
+        self._has_tried = True
         return list(dict.fromkeys([*self._known, *found]))
 
     def reached(self, address: Address) -> None:
-        self._known, self._is_lost = list(dict.fromkeys([address, *self._known]))[:MAX_ADDRESSES], False
+        self._known = list(dict.fromkeys([address, *self._known]))[:MAX_ADDRESSES]
 
 
 class Named:

@@ -12,8 +12,8 @@ _MAX_HEADER_BYTES = 5
 _EXPECTED = frozenset({0x20, 0x30, 0x31, 0x38, 0x39, 0x90, 0xD0})
 """CONNACK, PUBLISH at QoS 0, SUBACK and PINGRESP. paho would store or answer any number of the others."""
 _SKIP_BYTES = 2**16
-_UNACKNOWLEDGED_MS = 8000
-"""TCP doubles its wait after each loss. Past 6.4 s, a new connection is the quicker way back."""
+_UNACKNOWLEDGED_MS = 5000
+"""TCP doubles its wait after each loss, and the other end may have moved: a new connection is the quicker way back."""
 
 
 class Malformed(Exception):
@@ -48,8 +48,6 @@ class CappedSocket:
     """Cuts an oversized packet short and skips its rest. Hanging up would never get us past one that is retained."""
 
     def __init__(self, inner: socket.socket) -> None:
-        self.error: OSError | None = None
-        """Why reading failed, which paho keeps to itself."""
         self.send, self.close, self.fileno, self.setblocking = inner.send, inner.close, inner.fileno, inner.setblocking
         self._inner = inner
         self._arriving = self._header = b""
@@ -81,12 +79,6 @@ class CappedSocket:
             self._arriving, self._header = b"", header(self._arriving[0], self._to_pass)
 
     def _read(self, size: int) -> bytes:
-        try:
-            if data := self._inner.recv(size):
-                return data
-        except (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError):
-            raise
-        except OSError as error:
-            self.error = error
-            raise
-        raise ConnectionResetError
+        if not (data := self._inner.recv(size)):
+            raise ConnectionResetError
+        return data

@@ -2,7 +2,6 @@
 
 import selectors
 import socket
-import ssl
 import struct
 import time
 from collections import deque
@@ -41,6 +40,10 @@ class Publication(NamedTuple):
 
 class _WrongLogin(DuckWalkError):
     pass
+
+
+class _HungUp(ConnectionResetError):
+    """With no answer to our CONNECT."""
 
 
 class _Client(mqtt.Client):
@@ -82,7 +85,7 @@ class Session:
             if not self.wait(lambda: bool(self._answers), ANSWER_S):
                 raise TimeoutError
         if not self._answers:
-            raise self._socket.error or ConnectionResetError
+            raise _HungUp
         if (reason := self._answers.pop()[0]).is_failure:
             raise _WrongLogin(f"We were refused by {self._way.name}: {str(reason).lower()}. {self._way.login_remedy}")
 
@@ -173,9 +176,10 @@ def _explained(error: OSError, way: Way, address: Address) -> OSError | DuckWalk
     """A hang-up is mostly the network's doing, but it is also all that a broker says to the wrong scheme."""
     if isinstance(error, TimeoutError) or not way.is_users_own:
         return error
-    if isinstance(error, ssl.SSLError) and any(word in str(error.reason) for word in ("CERTIFICATE", "UNKNOWN_CA")):
-        remedy = "Set `cert_file` and `key_file` under [link] to one that it trusts."
-        return DuckWalkError(f"We have no client certificate that {way.name} takes. {remedy}")
+    # TLS 1.2 refuses a client in the handshake. TLS 1.3 does so after it, and its alert is often lost in the hang-up.
+    if way.tls and (isinstance(error, _HungUp) or "_ALERT_" in str(getattr(error, "reason", ""))):
+        remedy = "If it asks for a client certificate, set `cert_file` and `key_file` under [link] to one it trusts."
+        return DuckWalkError(f"TLS is broken off by {way.name}. {remedy}")
     if way.tls:
         return DuckWalkError(f"TLS fails with {way.name}. Set `broker` under [link] to its port for TLS, often 8883.")
     if speaks_tls(address):

@@ -1,6 +1,7 @@
 """TLS to a broker: whom to trust, and what to say when the broker is not that one."""
 
 import hashlib
+import os
 import re
 import socket
 import ssl
@@ -79,7 +80,7 @@ class CheckedTls:
             if cert_file:
                 # With no password given, OpenSSL would ask for one on the terminal.
                 self._context.load_cert_chain(_named(cert_file), _named(key_file or cert_file), password="")
-        except OSError:
+        except (OSError, ValueError):
             raise DuckWalkError(
                 "A certificate or its key will not load. "
                 "Set `cert_file` and `key_file` under [link] to readable PEM files that match, with no passphrase."
@@ -118,4 +119,4 @@ def speaks_tls(address: Address) -> bool:
 
 def _named(file: str) -> Path:
     """A relative name is in the config folder, since a service has no working folder to speak of."""
-    return Folders.from_environment().config / Path(file.strip()).expanduser()
+    return Folders.from_environment().config / os.path.expanduser(file.strip())  # noqa: PTH111 (never raises)

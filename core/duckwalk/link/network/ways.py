@@ -44,9 +44,9 @@ def way_to_broker(config: LinkConfig, keys: Keys, end: End) -> Way:
         remedy = "Correct `duck_username` and `duck_password` under [link] on the laptop, and run there: duckwalk pair"
         return _to_users_own(access, config, remedy)
     if access:
-        # On loopback, both ends are on one machine, and there is nothing to look for.
-        is_local = bool(access.addresses) and all(is_loopback(host) for host, _ in access.addresses)
-        places = Roaming(access.addresses, list if is_local else partial(ask_for_laptop, keys, config.pinned_address))
+        is_here = bool(access.addresses) and all(is_loopback(host) for host, _ in access.addresses)
+        ask = partial(ask_for_laptop, keys, config.pinned_address) if access.fingerprint and not is_here else list
+        places = Roaming(access.addresses, ask)
         remedy = "The laptop has parted from this duck. Run there: duckwalk pair"
         return Way("the laptop's broker", places, (ours,), remedy, PinnedTls(access.fingerprint))
     if not config.broker:
