@@ -10,6 +10,6 @@ SEANCES = ("cobol", "fortran", "pascal", "basic", "algol")
 
 
 def load_wording(
-    name: Literal["prompts", "questions", "seance", "words"], config_folder: Path | None = None
+    name: Literal["missions", "notes", "prompts", "questions", "seance", "words"], config_folder: Path | None = None
 ) -> Wording:
     return Wording(Path(__file__).with_name(f"{name}.toml"), config_folder)

@@ -1,0 +1,1 @@
+"""The evaluation of entries: held-out notes, a blind sheet, and its grades."""
