@@ -3,18 +3,20 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from duckwalk.messages import Breadcrumb, Brief, Source, Turn
 from duckwalk_mind.asking.critic import GOOD_ENOUGH, Candidate, Critic, least_odds
-from duckwalk_mind.asking.guard import MAX_WORDS, Guard
+from duckwalk_mind.asking.guard import Guard
 from duckwalk_mind.asking.knowledge import Knowledge, take_stock
 from duckwalk_mind.asking.phraser import Phraser, phraser_for
 from duckwalk_mind.asking.planner import plan, respond_without_move, safe_plan
 from duckwalk_mind.asking.prepared import SPOKEN_RESPONSES, PreparedQuestions
 from duckwalk_mind.asking.subjects import clings_to_breadcrumb
+from duckwalk_mind.asking.voices import Voices
 from duckwalk_mind.briefing.brief import write_brief
 from duckwalk_mind.conversation import Asked, Conversation
 from duckwalk_mind.language.clues import Clues, read_clues
@@ -39,8 +41,12 @@ _NONE = _Attempts(None, "prepared", ())
 
 
 class Mind:
-    def __init__(self, model: LanguageModel | None, config_folder: Path | None = None) -> None:
-        """With no model, the questions are prepared ones and the brief is the walker's own sentences."""
+    def __init__(self, model: LanguageModel | None, config_folder: Path | None = None, seance: str = "") -> None:
+        """With no model, the questions are prepared ones and the brief is the walker's own sentences.
+
+        `seance` is the voice for a walk whose breadcrumb names none.
+        """
+        self._seance = seance
         self.english = English(load_wording("words", config_folder))
         self.guard = Guard(self.english)
         self._critic = Critic(self.english)
@@ -48,7 +54,8 @@ class Mind:
         self._wording = load_wording("questions", config_folder)
         self.prepared = PreparedQuestions(self._wording, self.english, self.guard)
         set_replies = {text: kind for kind in SPOKEN_RESPONSES for text in self._wording.all(f"replies.{kind}")}
-        self.reader = Reader(self.english, self._wording.all("replies.begged"), set_replies)
+        self.voices = Voices(self._wording, load_wording("seance", config_folder))
+        self.reader = Reader(self.english, self.voices.lead_ins, set_replies)
 
     def reply(self, breadcrumb: Breadcrumb | None, turns: Sequence[Turn], tries: int = TRIES) -> Turn:
         """The last turn, answered. A first turn that heard nothing gets the opening question.
@@ -69,7 +76,8 @@ class Mind:
     def stand_in(self, breadcrumb: Breadcrumb | None, turns: Sequence[Turn]) -> Asked:
         """A prepared question to follow the walk so far, whatever else is said first."""
         conversation = self._read(breadcrumb, turns, None, 0)
-        return self._prepared(conversation, take_stock(conversation, self.english))
+        question = self._prepared(conversation, take_stock(conversation, self.english))
+        return Asked(self._voiced(question.text, breadcrumb, conversation), question.move)
 
     def brief(self, breadcrumb: Breadcrumb | None, turns: Sequence[Turn], read_again: bool = False) -> Brief:
         """With `read_again`, this mind's model judges each sentence afresh and does not trust the duck's."""
@@ -87,23 +95,33 @@ class Mind:
     def _read(
         self, breadcrumb: Breadcrumb | None, turns: Sequence[Turn], phraser: Phraser | None, closely: int
     ) -> Conversation:
-        return self.reader.read(read_clues(breadcrumb), turns, phraser.act_odds if phraser else None, closely)
+        """A talk that began at the desk comes first."""
+        whole = [*(breadcrumb.earlier if breadcrumb else ()), *turns]
+        return self.reader.read(read_clues(breadcrumb), whole, phraser.act_odds if phraser else None, closely)
 
     def _reply(self, breadcrumb: Breadcrumb | None, turns: Sequence[Turn], phraser: Phraser | None, tries: int) -> Turn:
         heard = turns[-1].heard
         conversation = self._read(breadcrumb, [*turns[:-1], Turn(heard)], phraser, _SENTENCES_FOR_A_REPLY)
-        acts = tuple(line.act for line in conversation.answer if line.turn == len(turns) - 1)
-        if conversation.lines and (response := respond_without_move(conversation, set(acts), self.english)):
-            return Turn(heard, self.prepared.response(conversation, response), response, acts=acts)
+        number = len(breadcrumb.earlier if breadcrumb else ()) + len(turns) - 1
+        acts = tuple(line.act for line in conversation.answer if line.turn == number)
+        voiced = partial(self._voiced, breadcrumb=breadcrumb, conversation=conversation)
+        is_opening = not conversation.lines or (len(turns) == 1 and not heard)
+        if not is_opening and (response := respond_without_move(conversation, set(acts), self.english)):
+            return Turn(heard, voiced(self.prepared.response(conversation, response)), response, acts=acts)
         known = take_stock(conversation, self.english)
         if not (conversation.lines or conversation.clues.headline or conversation.clues.touched):
-            return Turn(heard, self._prepared(conversation, known).text, Response.INVITE)  # a model would make it up
+            # A model would make something up.
+            return Turn(heard, voiced(self._prepared(conversation, known).text), Response.INVITE)
         attempts = self._phrase(conversation, known, phraser, tries, least_odds(turns[:-1])) if phraser else _NONE
         question = attempts.question or self._prepared(conversation, known)
-        text = question.text
-        if Act.BEG in acts and len((toned := self.prepared.with_tone(text, known.patience)).split()) <= MAX_WORDS:
-            text = toned
+        text = voiced(question.text, patience=known.patience if Act.BEG in acts else None)
         return Turn(heard, text, question.move, attempts.source, acts, attempts.blocked)
+
+    def _voiced(
+        self, question: str, breadcrumb: Breadcrumb | None, conversation: Conversation, patience: int | None = None
+    ) -> str:
+        seance = (breadcrumb and breadcrumb.seance) or self._seance
+        return self.voices.voiced(question, seance, len(conversation.asked), patience)
 
     def _prepared(self, conversation: Conversation, known: Knowledge) -> Asked:
         return self.prepared.question(conversation, known, safe_plan(conversation, known, self.english))

@@ -130,7 +130,7 @@ class Talk:
         if set(turn.blocked) & set(_BLABBING):
             say(wording.line(f"{meter}.stamp"), Style.STAMP)
         begged = known.patience if Act.BEG in turn.acts else None
-        say(self._visit.voices.voiced(turn.reply, self._seance, len(known.moves) - 1, begged), Style.DUCK)
+        say(self._visit.mind.voices.voiced(turn.reply, self._seance, len(known.moves) - 1, begged), Style.DUCK)
         gauge, mood = (
             wording.all(f"{meter}.{key}")[: PATIENCE + 1 - known.patience][-1] for key in ("gauges", "moods")
         )
@@ -150,7 +150,7 @@ class Talk:
         if name.lower() not in (*SEANCES, "", "none", "off"):
             raise DuckWalkError(f"No such spirit answers. Call one of: {', '.join(SEANCES)}.")
         self._seance = name.lower() if name.lower() in SEANCES else "" if name or self._seance else SEANCES[0]
-        say(self._visit.voices.arrival(self._seance) if self._seance else self._line("departs"), Style.BOLD)
+        say(self._visit.mind.voices.arrival(self._seance) if self._seance else self._line("departs"), Style.BOLD)
 
     def _walk(self, _: str) -> None:
         """The last question goes unanswered, and may need a screen, so the duck will ask another outside."""

@@ -15,7 +15,7 @@ def enquire(visit: Visit, look: Shown, explain: bool, seance: str, as_json: bool
     findings = look.findings
     answer, _, is_cached = visit.answer(look, explain)
     written = visit.note(findings, answer)
-    question = visit.voices.voiced(answer.question, seance, 0)
+    question = visit.mind.voices.voiced(answer.question, seance, 0)
     if as_json:
         more = {"question": question, "asked": topic(findings), "cached": is_cached, "written": written}
         return print_json(asdict(answer) | more | _reading(visit, look))

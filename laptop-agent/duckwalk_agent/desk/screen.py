@@ -5,7 +5,7 @@ import shutil
 import sys
 import textwrap
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 
@@ -56,8 +56,8 @@ def warn(text: str) -> None:
 
 
 @contextmanager
-def busy(doing: str) -> Iterator[None]:
-    """A clock on standard error, if that is a terminal."""
+def busy(doing: str) -> Iterator[Callable[[int, int], None]]:
+    """A clock on standard error, if that is a terminal. Work that can count may tell it how much is done, of what."""
     done = threading.Event()
     with tqdm(
         desc=one_line(doing), bar_format="{desc}  {elapsed}", delay=_NOTICED_S, leave=False, disable=None
@@ -70,7 +70,7 @@ def busy(doing: str) -> Iterator[None]:
         ticking = threading.Thread(target=tick, daemon=True)
         ticking.start()
         try:
-            yield
+            yield lambda count, total: clock.set_description_str(f"{doing} {count:,} of {total:,}", refresh=False)
         finally:
             done.set()
             ticking.join()

@@ -1,6 +1,5 @@
 """One sitting of the duck at a project, wired together: the index, the hunt, the duck, its cache and its notes."""
 
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -10,7 +9,6 @@ from importlib.metadata import version
 from pathlib import Path
 
 import msgspec
-from tqdm import tqdm
 
 from duckwalk.errors import DuckWalkError
 from duckwalk.messages import Turn
@@ -31,10 +29,8 @@ from duckwalk_agent.desk.index import Index, open_index
 from duckwalk_agent.desk.screen import busy, warn
 from duckwalk_agent.failures.excerpt import signature
 from duckwalk_agent.laptop import Laptop
-from duckwalk_mind.asking.voices import Voices
 from duckwalk_mind.language.clues import read_clues
 from duckwalk_mind.mind import Mind
-from duckwalk_mind.wording import load_wording
 from duckwalk_models.engines.loading import Engines
 
 SERVER_TIMEOUT_S = 120
@@ -47,7 +43,6 @@ class Visit:
         self.laptop, self.root, self._index, self._depth = laptop, index.root, index, depth
         self.wording, self.lore = Wording(Path(__file__).with_name("desk.toml"), config_folder), Lore(config_folder)
         self.mind = Mind(None, config_folder)
-        self.voices = Voices(load_wording("questions", config_folder), load_wording("seance", config_folder))
         self.engines = replace(Engines.configured(laptop.folders, profile), server_timeout_s=SERVER_TIMEOUT_S)
         self.duck = self.duck_with(self.engines)
 
@@ -56,8 +51,8 @@ class Visit:
 
     def look(self, question: str, failure: Failure) -> Shown:
         """At the code as it is now, with the question as the only turn."""
-        with tqdm(desc="indexing", unit=" files", delay=1, leave=False, disable=None, file=sys.stderr) as bar:
-            self._index.refresh(partial(_advance, bar))
+        with busy("indexing") as progress:
+            self._index.refresh(progress)
         breadcrumb = make_breadcrumb(self.laptop.store, self.root, time.time(), self.laptop.privacy)
         findings = hunt(self._index, Evidence(question, failure, breadcrumb), self.lore, self.mind.english)
         excerpts = gather(self._index, findings.places, self._depth, room_for_code(self.wording, findings))
@@ -113,8 +108,3 @@ def visiting(laptop: Laptop, root: Path, depth: int, profile: str | None, write:
         except (Refused, Unwritable):
             index = opened.enter_context(open_index(root, laptop.privacy, write=False))
         yield Visit(laptop, index, depth, profile)
-
-
-def _advance(bar: "tqdm[object]", done: int, total: int) -> None:
-    bar.total = total
-    bar.update(done - bar.n)

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from duckwalk.errors import DuckWalkError
 from duckwalk.settings.wording import Wording, fill, slots_of
 from duckwalk_mind.asking.guard import Fault, Guard
-from duckwalk_mind.asking.knowledge import PATIENCE, Knowledge
+from duckwalk_mind.asking.knowledge import Knowledge
 from duckwalk_mind.asking.planner import LADDER, OTHERWISE, Plan
 from duckwalk_mind.asking.subjects import clings_to_breadcrumb, echo
 from duckwalk_mind.conversation import Asked, Conversation
@@ -55,10 +55,6 @@ class PreparedQuestions:
             return ""
         texts = self._wording.all(f"replies.{response}")
         return texts[sum(asked.move == response for asked in conversation.asked) % len(texts)]
-
-    def with_tone(self, question: str, patience: int) -> str:
-        lead_ins = self._wording.all("replies.begged")
-        return f"{lead_ins[min(PATIENCE - patience, len(lead_ins)) - 1]} {question[0].lower()}{question[1:]}"
 
     def _candidates(self, conversation: Conversation, known: Knowledge, plan: Plan) -> Iterator[Asked]:
         clues, idea = conversation.clues, known.open_hypothesis

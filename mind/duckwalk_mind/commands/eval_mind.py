@@ -33,6 +33,9 @@ def configure(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--work", type=Path, metavar="DIR", help="keep answers here, and reuse those that are")
     parser.add_argument("--grades", action="append", type=Path, default=[], metavar="FILE", help="more grades")
+    parser.add_argument(
+        "--seance", action="store_true", help="check the five voices against the plain duck, on one scenario in N"
+    )
     add_json(parser)
 
 
@@ -47,12 +50,23 @@ def run(arguments: Namespace) -> None:
     from duckwalk_mind.evaluation.ducks import Ducks
     from duckwalk_mind.evaluation.grading import SHIPPED_GRADES, read_grades, sheet
     from duckwalk_mind.evaluation.report import as_text, make_report
+    from duckwalk_mind.evaluation.seances import try_voices, voices_as_text
     from duckwalk_models.engines.loading import Engines
 
     engines = Engines.configured(Folders.from_environment(), arguments.profile)
     grades = read_grades([SHIPPED_GRADES, *arguments.grades])
     scenarios = [one for name in dict.fromkeys(arguments.set or ("held-out", "briefs")) for one in own_scenarios(name)]
     scenarios += public_scenarios(arguments.data) if arguments.data else []
+    if arguments.seance:
+        model = None if arguments.duck == ["templates"] else engines.language()
+        tallies = try_voices(
+            model, [one for one in scenarios if one.collection != "briefs"][:: arguments.baseline_every], grades
+        )
+        if arguments.json:
+            print_json({"voices": tallies})
+        else:
+            print(voices_as_text(tallies))
+        return
     with tempfile.TemporaryDirectory() as scratch:
         work = arguments.work or Path(scratch)
         work.mkdir(parents=True, exist_ok=True)
