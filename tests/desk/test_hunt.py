@@ -149,7 +149,12 @@ def test_a_line_past_the_end_of_a_file_or_in_no_file_is_not_a_place(shop):
         ("actual: false,\nexpected: true,", ["assert(f(2) === 9)"], ("f(2)", "", "9", "")),
         ("E   assert 2 == 3", ["assert len(r) == 3", "r = f(7)"], ("f(7)", "", "", "short")),
         ("E   assert 7 == 3", ['assert r["n"] == 3', "r = f(7)"], ("", "7", "3", "")),
-        ("AssertionError", ["assert not f('(')"], ("f('(')", "true", "false", "flipped")),
+        ("AssertionError", ["assert not f('(')"], ("f('(')", "True", "False", "flipped")),
+        (
+            "E   assert [1, ...] == [1, ...]\nE     At index 7 diff: 4 != 6",
+            ["assert f(9) == w"],
+            ("f(9)", "4", "6", "item"),
+        ),
     ],
 )
 def test_what_a_check_got_and_wanted_is_read_from_each_tools_words(failure, statements, expected):

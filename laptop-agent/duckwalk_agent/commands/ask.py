@@ -75,6 +75,8 @@ def run(arguments: Namespace) -> None:
     from duckwalk_agent.laptop import this_laptop
 
     question = checked_question(" ".join(arguments.question))
+    if arguments.question and not (question or arguments.stdin or arguments.image):
+        raise DuckWalkError("The question is empty. Give one in words, or none at all for a conversation.")
     with this_laptop() as laptop:
         if arguments.cases or arguments.export or arguments.case_from is not None:
             _cases(laptop, question, arguments)

@@ -22,7 +22,7 @@ _MAX_ANSWER_BYTES = 1_000_000
 _TRIES = 4
 _GLANCE_S = 0.05
 """How soon a wait notices that its job has been given up."""
-_REFUSED = {
+_REFUSED: dict[int, str] = {
     HTTPStatus.UNAUTHORIZED: "wants a valid key",
     HTTPStatus.FORBIDDEN: "does not allow this key",
     HTTPStatus.NOT_FOUND: "has no such model or route",

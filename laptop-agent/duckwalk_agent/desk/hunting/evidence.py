@@ -18,6 +18,7 @@ _EACH_FAILURE = re.compile(
     re.MULTILINE,
 )
 _SUMMARY = re.compile(r"^=+ (?:warnings summary|short test summary info|.*coverage.*) =+$", re.MULTILINE)
+_PLACE = re.compile(r"\w\.\w+(?::|\", line )\d")
 _HUNK = re.compile(r"@@ \S+ \+(\d+)")
 _NOT_CODE = re.compile(r"\s*(?:$|#(?![a-z\[])|//|/\*|\* )")
 
@@ -39,7 +40,7 @@ class Failure:
         if not log.strip():
             return cls()
         accounts = _EACH_FAILURE.split(log)[1:]
-        first = next((_SUMMARY.split(one)[0] for one in accounts if one.strip().count("\n")), log)
+        first = next((_SUMMARY.split(one)[0] for one in accounts if _PLACE.search(one)), log)
         short = excerpt(io.BytesIO(first.encode(errors="replace")))
         return cls(origin, short, safe(first) if len(first) <= _DETAIL_CHARACTERS else short, first, command)
 

@@ -74,12 +74,15 @@ def hunt(index: Index, evidence: Evidence, lore: Lore, english: English) -> Find
     if (suspect := suspect_among(leads)) is None:
         return Findings(evidence.question, failure, breadcrumb, _places(leads, lore))
     function, (trouble, thing) = suspect.function, lore.trouble_of(clues.headline, failure.details)
+    has_failure = any(lead.why in (Why.CHECK, Why.RAISED) for lead in leads)
+    trouble = trouble or ("crash" if suspect.why == Why.RAISED else "wrong" * has_failure)
     facts = facts_of(function) | _check_facts(leads, failure)
     differs = facts.pop("difference") * (trouble == "wrong")
     troubles = tuple(dict.fromkeys(filter(None, [differs, trouble, *lore.troubles_asked(evidence.question)])))
     changes, traps, line = trail.changes_in(function), tuple(lore.traps_in(function)), suspect.line
     if suspect.why == Why.WORDS or (line == function.line and suspect.why != Why.RAISED):
-        line = [*changes, *(trap.line for trap in traps), lore.telling_line(troubles, function) or line][0]
+        naming = [number for number, _ in function.body if thing and thing in function.statement(number)]
+        line = [*naming, *changes, *(trap.line for trap in traps), lore.telling_line(troubles, function) or line][0]
     value, thing = lore.value_on(trouble, function.statement(line), thing)
     upstream = list(_upstream(code, function, line, value))
     facts |= {
@@ -97,7 +100,7 @@ def hunt(index: Index, evidence: Evidence, lore: Lore, english: English) -> Find
     is_a_change = line in changes and suspect.why != Why.RAISED
     focus = Lead(function, line, Why.CHANGED) if is_a_change else Lead(function, line, suspect.why, suspect.note)
     before, after = leads[: leads.index(suspect)], leads[leads.index(suspect) + 1 :]
-    next_best = [lead for lead in after[:1] if lead.why in (Why.CHANGED, Why.ON_THE_WAY)]
+    next_best = [lead for lead in after[:2] if lead.why in (Why.CHANGED, Why.ON_THE_WAY)]
     names = tuple(filter(None, [function.name]))
     return Findings(
         evidence.question,
@@ -107,7 +110,7 @@ def hunt(index: Index, evidence: Evidence, lore: Lore, english: English) -> Find
         troubles,
         tuple((name, fact) for name, fact in facts.items() if _is_quotable(fact) or name in ("code", "file")),
         traps,
-        _grounds(suspect.why, trouble, bool(changes), any(lead.why in (Why.CHECK, Why.RAISED) for lead in leads)),
+        _grounds(suspect.why, trouble, bool(changes), has_failure),
     )
 
 

@@ -34,14 +34,12 @@ class Lore:
 
     def trouble_of(self, headline: str, details: str) -> tuple[str, str]:
         """The kind of failure, and the name that its message is about. The headline counts before the rest."""
-        if not headline:
-            return "", ""
         rest = "\n".join(line[:_LINE_CHARACTERS] for line in details.split("\n") if not line.startswith((" ", ">")))
         for text in (headline, rest):
             for trouble in self._troubles.all("lists.failures"):
                 if match := self._search(f"{trouble}.failure", text):
                     return trouble, next(filter(None, match.groups()), "")
-        return "crash", ""
+        return "", ""
 
     def troubles_asked(self, question: str) -> list[str]:
         return [one for one in self._troubles.all("lists.asked") if self._search(f"{one}.asked", question, r"\b(?:%s)")]

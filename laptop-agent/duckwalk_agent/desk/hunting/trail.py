@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from duckwalk.messages import Breadcrumb
 from duckwalk_agent.desk.hunting.code import Code, Function, bare
 from duckwalk_agent.desk.hunting.evidence import Evidence, changed_lines
-from duckwalk_agent.desk.index.search.frames import find_frames
+from duckwalk_agent.desk.index.search.frames import Frame, find_frames
 from duckwalk_mind.language.clues import read_clues
 from duckwalk_mind.language.english import stems
 
@@ -95,9 +95,11 @@ class Trail:
             return [checks[0], *(Lead(one, line, Why.ON_THE_WAY) for one, line in inside)]
         leads = [Lead(one, line, Why.ON_THE_WAY if at else Why.RAISED) for at, (one, line) in enumerate(inside)]
         culprits = self._changed_from([lead.function for lead in leads])
-        return [*leads[:1], *culprits[:1], *leads[1:], *checks[:1]]
+        feeding = [one for top, line in inside[:1] for one in self._code.called(bare(top.statement(line)), top)]
+        called = [Lead(one, one.line, Why.CALLED) for one in feeding]
+        return [*leads[:1], *culprits[:1], *leads[1:], *checks[:1], *called]
 
-    def _frames(self, log: str) -> list[tuple[str, int]]:
+    def _frames(self, log: str) -> list[Frame]:
         """The innermost of each file first, then the others. One past a file's end is from an older version."""
         root, lengths = self._code.index.root, self._code.lengths
         innermost = find_frames(log, root, lengths)

@@ -66,6 +66,12 @@ def outcome(failure: str, tested: str, statements: Sequence[str]) -> Outcome:
     got = got or _OPPOSITE.get(expected, "")
     is_whole = mention and not re.match(r"\[|\.(?!equals)", after)
     difference = _difference(got, expected) or "empty" * bool(_EMPTY.search(call))
+    # pytest cuts a long list short, and then says how the two differ.
+    is_on_the_left = "==" not in before
+    if not difference and (longer := re.search(r"^E +(Left|Right) contains \w+ more item", failure, re.MULTILINE)):
+        difference = "long" if (longer[1] == "Left") == is_on_the_left else "short"
+    elif not difference and (item := re.search(r"^E +At index \d+ diff: (.+) != (.+)", failure, re.MULTILINE)):
+        (got, expected), difference = item.groups()[:: 1 if is_on_the_left else -1], "item"
     # A check on one part of the result does not say what the call itself gave.
     return Outcome(call if is_whole else "", got, expected, difference)
 
@@ -73,7 +79,7 @@ def outcome(failure: str, tested: str, statements: Sequence[str]) -> Outcome:
 def _call(failure: str, tested: str, statements: Sequence[str]) -> tuple[str, str]:
     """The call, and what stands for it in the check: itself, or the variable that it was put in."""
     # pytest and Go print it with its values, which is better than the test's own variables.
-    printed = map("".join, re.findall(r"^E .*where .+? = ([^<]+)$|: (\w+\(.*\)) = ", failure, re.MULTILINE))
+    printed = map("".join, re.findall(r"^E .*where .+? = ([^<\n]+)$|: (\w+\(.*\)) = ", failure, re.MULTILINE))
     best = [call for text in printed for call in calls_to(tested, text) if "..." not in call]
     checked = re.findall(r"\w+", statements[0])
     for at, statement in enumerate(statements if tested else ()):
@@ -88,7 +94,8 @@ def _wanted(before: str, after: str) -> str:
     if wanted := _WANTED.match(after):
         return operand(wanted[1]).strip()
     if (asserted := re.fullmatch(r"assert\w*[ !]?\(?(not |!)?", before)) and not after.strip(" );"):
-        return "false" if asserted[1] or "False" in before else "true"
+        truth = str(not (asserted[1] or "False" in before))
+        return truth.lower() if "(" in before else truth
     return ""
 
 
