@@ -48,7 +48,7 @@ def asked(root, log):
 
 
 def test_of_several_real_failures_the_first_is_followed_from_its_test_into_the_code(shop):
-    answer = asked(shop, pytest_says(shop, "count or greeting"))
+    answer = asked(shop, pytest_says(shop, "count or greeting").replace("\n", "  \r\n"))
     assert spots(answer) == ["shop/paging.py:2", "tests/test_shop.py:7"]
     assert "`page_count(25, 10)`" in answer["question"]
     assert (answer["confidence"], answer["concepts"][0]["name"]) == ("medium", "Boundaries")

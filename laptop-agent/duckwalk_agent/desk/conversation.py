@@ -18,7 +18,7 @@ from duckwalk_agent.desk.cases.making import found_cause, make_case, stated_caus
 from duckwalk_agent.desk.cases.store import keep_case
 from duckwalk_agent.desk.gate import FOLDER, TASKS, Gate
 from duckwalk_agent.desk.hunting.evidence import Failure, checked_question
-from duckwalk_agent.desk.screen import Style, busy, say, warn
+from duckwalk_agent.desk.screen import Style, busy, one_line, say, warn
 from duckwalk_agent.desk.visit import Visit, topic
 from duckwalk_mind.asking.guard import Fault
 from duckwalk_mind.asking.knowledge import PATIENCE, take_stock
@@ -28,6 +28,7 @@ from duckwalk_mind.wording import SEANCES
 
 _BLABBING = (Fault.LEAK, Fault.INSTRUCTION, Fault.LEADING)
 _WEAK = ("none", "words")
+"""Grounds that what is said next may better."""
 _HUNTED_SENTENCES = 6
 _HANDED_OVER_TURNS = 20
 _HANDED_OVER_CHARACTERS = 1000
@@ -94,9 +95,11 @@ class Talk:
         """It hunts when an error is pasted, and on whatever is said about the work until it has a firm lead."""
         visit = self._visit
         if "\n" in heard:
-            self._failure = Failure.first_in(heard, "the error that you pasted")
-            self._look = visit.look("", self._failure)
-            return self._answer(topic(self._look.findings))
+            look = visit.look("", pasted := Failure.first_in(heard, "the error that you pasted"))
+            if look.findings.troubles:
+                self._look, self._failure = look, pasted
+                return self._answer(topic(look.findings))
+            heard = one_line(heard)
         said = visit.duck.conversation(self._look.findings, [*self._turns, Turn(heard)]).said
         telling = [line for line in said if line.act in SUBSTANTIAL]
         if self._grounds in _WEAK and telling and telling[-1].turn == len(self._turns):

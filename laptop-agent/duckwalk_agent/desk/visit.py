@@ -74,9 +74,8 @@ class Visit:
         """The files that took their notes. One that cannot be written does not cost the answer."""
         asked, written = topic(findings), []
         changes = {TASKS: partial(with_checklist, asked=asked, answer=answer)} if answer.checklist else {}
-        for name, change in (
-            changes | {HISTORY: partial(with_entry, asked=asked, answer=answer, now=time.time())}
-        ).items():
+        changes[HISTORY] = partial(with_entry, asked=asked, answer=answer, now=time.time())
+        for name, change in changes.items():
             try:
                 Gate(self.root).edit(name, change)
                 written.append(name)

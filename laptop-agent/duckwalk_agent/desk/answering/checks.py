@@ -44,9 +44,8 @@ class Checker:
 
     def names_code(self, question: str) -> bool:
         about = stems(question)
-        return bool(_QUOTE.search(question) or _LINE.search(question)) or any(
-            stems(one) <= about for one in self._names
-        )
+        is_quoting = bool(_QUOTE.search(question) or _LINE.search(question))
+        return is_quoting or any(stems(name) <= about for name in self._names)
 
     def place(self, text: str, why: str) -> Place | None:
         """The first file:line in the text that is a line of code that was read. A file may be named by its end."""
@@ -64,9 +63,8 @@ class Checker:
             prose = _LINE.sub("", _PLACE.sub("", _QUOTE.sub("it", sentence)))
             is_clean = self._is_real(sentence) and not (_CODE.search(prose) or prescription.search(prose))
             is_short = len(" ".join([*kept, sentence]).split()) <= _CAUSE_WORDS
-            if not (is_clean and is_short and sentence.endswith((".", ";"))) or unmentioned(
-                prose, self._seen, frozenset()
-            ):
+            is_whole = sentence.endswith((".", ";"))
+            if not (is_clean and is_short and is_whole) or unmentioned(prose, self._seen, frozenset()):
                 break
             kept.append(sentence)
         whole = re.sub(r";$", ".", " ".join(kept))

@@ -39,6 +39,7 @@ class Failure:
         """One question is about one failure, and the first often explains the rest."""
         if not log.strip():
             return cls()
+        log = "\n".join(map(str.rstrip, log.split("\n")))
         accounts = _EACH_FAILURE.split(log)[1:]
         first = next((_SUMMARY.split(one)[0] for one in accounts if _PLACE.search(one)), log)
         short = excerpt(io.BytesIO(first.encode(errors="replace")))
