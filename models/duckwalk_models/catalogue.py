@@ -23,7 +23,7 @@ class Download:
 @dataclass(frozen=True)
 class Model:
     name: str
-    kind: Literal["hearing", "language", "voice"]
+    kind: Literal["hearing", "language", "voice", "vision"]
     downloads: tuple[Download, ...]
     quantization: str = ""
     adapter: str = ""
@@ -40,6 +40,8 @@ class Model:
         """What it leaves in the cache. An engine opens the first."""
         if self.is_moonshine:
             return tuple(f"{self.name}.{part}" for part in ("encoder.onnx", "decoder.onnx", "weights", "pieces.json"))
+        if self.kind == "vision":
+            return tuple(f"{self.name}.{part}" for part in ("onnx", "weights", "labels.json"))
         if self.kind == "voice":
             return f"{self.name}.onnx", f"{self.name}.onnx.json", *[f"{self.name}.weights"] * self.is_streamed
         return (f"{self.name}-{self.quantization}.{'bin' if self.kind == 'hearing' else 'gguf'}",)
@@ -80,6 +82,11 @@ def _voice(name: str, speaker: str, weights_sha256: str, config: tuple[int, str]
     repository, path = "rhasspy/piper-voices", f"en/en_US/{speaker}/medium/en_US-{speaker}-medium.onnx"
     weights = Download(repository, path, 63531379, weights_sha256)
     return Model(name, "voice", (weights, Download(repository, f"{path}.json", *config)))
+
+
+def _resnet(depth: int, config: tuple[int, str], weights: tuple[int, str]) -> Model:
+    name, files = f"resnet-{depth}", {"config.json": config, "model.safetensors": weights}
+    return Model(name, "vision", tuple(Download(f"microsoft/{name}", n, *f) for n, f in files.items()))
 
 
 _SMOLLM_135M = _smollm(
@@ -140,6 +147,11 @@ _MODELS = (
         "john",
         "789c6c875726e627ddee93d51d8727859abe9c091c3d141591f4b83c2072e988",
         config=(4965, "af60f177b6b550f3d7a302720c0fb89e7f94a82b5dca464775ef63b1c69ba09a"),
+    ),
+    _resnet(
+        50,
+        config=(69556, "a1be0f56d516d0b55f9844ce0fbfe5fb359195cba6c6c102d41ae6c202c84d5e"),
+        weights=(102482854, "9c6061af1f450bb0847e529fd742aa5066017be379c71bbf5546b198e5b13a1e"),
     ),
 )
 CATALOGUE = {model.name: model for model in _MODELS}

@@ -49,6 +49,7 @@ def _prepare(cache: ModelCache, model: Model, keep_downloads: bool) -> None:
 
 def _convert(model: Model, sources: Path, targets: list[Path]) -> None:
     from duckwalk_models.conversion.moonshine import convert_moonshine
+    from duckwalk_models.conversion.resnet import convert_resnet
     from duckwalk_models.conversion.smollm import convert_smollm
     from duckwalk_models.conversion.voice import convert_voice
     from duckwalk_models.conversion.whisper import convert_whisper
@@ -62,6 +63,8 @@ def _convert(model: Model, sources: Path, targets: list[Path]) -> None:
             convert_smollm(
                 sources, targets[0], model.quantization, adapter_path(model.adapter) if model.adapter else None
             )
+        case "vision":
+            convert_resnet(sources, targets)
         case "voice" if model.is_streamed:
             convert_voice(sources / model.downloads[0].name, targets[0], targets[2])
             shutil.copyfile(sources / model.downloads[1].name, targets[1])
