@@ -40,13 +40,13 @@ def test_a_real_llama_server_answers_and_its_death_leaves_prepared_questions(eng
         except EngineFailure:  # it listens before it has loaded
             return ""
 
-    with server(
-        [program("llama-server"), "-m", gguf, "--host", "127.0.0.1", "--port", str(port), "-c", "1024", "--offline"],
-        port,
-    ):
+    # One thread, since two spin against each other when another test has a core.
+    settings = ["--host", "127.0.0.1", "--port", str(port), "-c", "1024", "-t", "1", "--offline"]
+    with server([program("llama-server"), "-m", gguf, *settings], port):
         assert "Paris" in until(answer)
         served = Mind(model).reply(None, SAID)
     assert (is_one_question(served.reply), served.fallback) == (True, "")
+    assert model.usage.read > 0 < model.usage.written
     assert served.source != "prepared" or len(served.blocked) == 3
     alone = Mind(model).reply(None, SAID)
     assert (alone.source, "did not answer" in alone.fallback) == ("prepared", True)
