@@ -3,12 +3,12 @@
 import json
 import shutil
 import sqlite3
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 
 from duckwalk.link.keys import load_keys
-from duckwalk.reports import Report
+from duckwalk.reports import Reporter
 from duckwalk.sound import Sound
 from duckwalk_firmware.sound_files import write_file
 from duckwalk_lab.program import Program
@@ -27,7 +27,8 @@ class Rig(ExitStack):
         super().__init__()
         self.folder = folder
         self.module = "duckwalk"
-        """What runs the two programs."""
+        self.wrapper: Sequence[str] = ()
+        """What runs the two programs, and a command that execs each."""
         self.laptop_home, self.duck_home = folder / "laptop", folder / "duck"
         self.broker_port = port = broker_port or free_port()
         self.radio = self.enter_context(closing(Radio(port)))
@@ -37,19 +38,18 @@ class Rig(ExitStack):
         load_keys(self.laptop_home)
         shutil.copy2(self.laptop_home / "keys.json", self.duck_home)
 
-    def start_agent(self, on_report: Callable[[Report], None] = lambda _: None) -> Program:
-        return self.enter_context(closing(Program(self.laptop_home, "agent", on_report=on_report, module=self.module)))
+    def start_agent(self, on_report: Reporter = lambda _: None) -> Program:
+        return self._start(self.laptop_home, ["agent"], on_report)
 
     def start_duck(
         self,
         hurry: bool = True,
-        on_report: Callable[[Report], None] = lambda _: None,
+        on_report: Reporter = lambda _: None,
         wrapper: Sequence[str] = (),
         keeps_sound: bool = True,
     ) -> Program:
         arguments = ["duck", "--simulate", *["--save", str(self.folder / "sound")] * keeps_sound, *["--hurry"] * hurry]
-        duck = Program(self.duck_home, *arguments, on_report=on_report, wrapper=wrapper, module=self.module)
-        return self.enter_context(closing(duck))
+        return self._start(self.duck_home, arguments, on_report, wrapper)
 
     def let_time_pass(self, minutes: float) -> None:
         """At the desk: all that the agent has seen so far becomes that much older."""
@@ -63,6 +63,10 @@ class Rig(ExitStack):
         (path := self.folder / "walker.wav").unlink(missing_ok=True)  # the duck may still be reading the last
         write_file(path, sound)
         duck.tell(f"say {path}")
+
+    def _start(self, home: Path, arguments: list[str], on_report: Reporter, wrapper: Sequence[str] = ()) -> Program:
+        program = Program(home, *arguments, on_report=on_report, wrapper=[*self.wrapper, *wrapper], module=self.module)
+        return self.enter_context(closing(program))
 
 
 def write_config(home: Path, settings: Settings) -> None:

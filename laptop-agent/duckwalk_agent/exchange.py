@@ -70,7 +70,7 @@ class Exchange:
         elif isinstance(message, Outcome):
             remember(self._store, LastOutcome(message))
         elif isinstance(message, Walk):
-            if not is_forgotten(self._store, ended_at := date_of(self._store, message.ended, now), now):
+            if not is_forgotten(self._store, ended_at := max(0, date_of(self._store, message.ended, now)), now):
                 keep_walk(self._store, message, now, ended_at)
             if now - ended_at < _JUST_BACK_S:
                 end_handover(self._store)

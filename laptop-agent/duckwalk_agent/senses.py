@@ -59,11 +59,14 @@ class Senses(ExitStack):
         self.projects.use(root)
 
     def _typed(self, typed: Typed) -> None:
-        root = self._recorder.project_of(typed.folder, typed.command)
+        root = self._project_of(typed.folder, typed.command)
         outcome = self._recorder.commands.outcome(typed.command, typed.statuses)
         output = pane_output(typed) if root and outcome and outcome.status else b""
         finished = Finished(time.time(), typed.command, typed.statuses, "shell", typed.duration_s, output)
         self._ran(root, typed.folder, finished, is_work=outcome is not None)
+
+    def _project_of(self, folder: Path, line: str = "") -> Path | None:
+        return _real(folder) and self._recorder.project_of(folder, line)
 
     def _ran(self, root: Path | None, folder: Path, finished: Finished, is_work: bool) -> None:
         """A folder outside git is watched only once some work has run in it."""
@@ -78,16 +81,25 @@ class Senses(ExitStack):
             output = (posted.output or "").encode(errors="replace")
             finished = Finished(now, posted.command, [posted.status], "editor", posted.duration_s, output)
             folder = Path(posted.folder)
-            return self._ran(recorder.project_of(folder, posted.command), folder, finished, is_work=True)
-        path = Path(posted.file).resolve()
-        root = recorder.project_of(path.parent)
-        if root and recorder.privacy.may_read(root, name := str(path.relative_to(root))):
+            return self._ran(self._project_of(folder, posted.command), folder, finished, is_work=True)
+        path = _real(Path(posted.file))
+        root = path and self._project_of(path.parent)
+        if path and root and recorder.privacy.may_read(root, name := str(path.relative_to(root))):
             record(recorder.store, root, _signal(posted, now, safe(name)))
             if not isinstance(posted, endpoint.Diagnostics):
                 self.projects.use(root)
         elif not isinstance(posted, endpoint.Diagnostics):
             record(recorder.store, None, Activity(now))
         return None
+
+
+def _real(path: Path) -> Path | None:
+    """None for one that cannot be looked at: a loop of links, a name that is too long, another user's folder."""
+    try:
+        (real := path.resolve()).joinpath(".git").exists()
+    except (OSError, RuntimeError):
+        return None
+    return real
 
 
 def _signal(posted: endpoint.Typing | endpoint.Undo | endpoint.Diagnostics, now: float, file: str) -> Signal:

@@ -1,6 +1,7 @@
 """The drill in which the agent and the duck are sent rubbish."""
 
 import json
+import logging
 import random
 import re
 import socket
@@ -24,6 +25,7 @@ _SIGNALS = (b"{", b"[" * 100_000, b"\xff\xfe\x00", b'{"kind": "run", "folder": "
 
 def malformed(scene: Scene) -> None:
     """Garbage, forged, oversized and replayed messages go to both ends, and bad signals to the agent."""
+    logging.getLogger("paho").addHandler(logging.NullHandler())  # it complains of its own goodbye
     scene.prepare()
     scene.start()
     scene.walk()

@@ -1,13 +1,13 @@
 """Whether memory, open files or threads grow from walk to walk."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from statistics import median
 
 import psutil
 
 from duckwalk_lab.drills.verdict import Verdict
-from duckwalk_lab.program import Program
 
 _FEWEST_WALKS = 10
 _ALLOWED = {"mib": 4, "files": 2, "threads": 2}
@@ -18,14 +18,11 @@ class Growth:
     def __init__(self) -> None:
         self._samples: dict[tuple[str, str], list[float]] = defaultdict(list)
 
-    def sample(self, duck: Program, agent: Program) -> None:
-        """The duck with its worker. The agent's children come and go."""
-        parent = psutil.Process(duck.process.pid)
-        for name, family in (("duck", [parent, *parent.children()]), ("agent", [psutil.Process(agent.process.pid)])):
-            with suppress(psutil.NoSuchProcess):  # the next wait says why
-                self._samples[name, "mib"].append(sum(map(_own_mib, family)))
-                self._samples[name, "files"].append(sum(one.num_fds() for one in family))
-                self._samples[name, "threads"].append(sum(one.num_threads() for one in family))
+    def sample(self, name: str, family: Sequence[psutil.Process]) -> None:
+        with suppress(psutil.NoSuchProcess):  # the next wait says why
+            self._samples[name, "mib"].append(sum(map(_own_mib, family)))
+            self._samples[name, "files"].append(sum(one.num_fds() for one in family))
+            self._samples[name, "threads"].append(sum(one.num_threads() for one in family))
 
     def judge(self, verdict: Verdict) -> None:
         """The second quarter of the samples against the last. The first is for caches to fill."""

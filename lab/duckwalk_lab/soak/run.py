@@ -6,6 +6,8 @@ import threading
 import time
 from collections import Counter
 
+import psutil
+
 from duckwalk_lab.drills.staging.evidence import rows
 from duckwalk_lab.drills.staging.scene import Scene
 from duckwalk_lab.program import Stopped
@@ -36,7 +38,9 @@ def soak(scene: Scene, walks: int, seed: int) -> None:
             scene.settle()  # the two have met again, so that the fault has traffic to land in
         storm.walk(faults.get(number, ""))
         if number >= stormy:
-            growth.sample(scene.duck, scene.agent)
+            duck, agent = (psutil.Process(program.process.pid) for program in (scene.duck, scene.agent))
+            growth.sample("duck", [duck, *duck.children()])
+            growth.sample("agent", [agent])  # its children each write one brief, and end
         if sys.stderr.isatty():
             print(f"Walk {number + 1} of {walks}", end="\r", file=sys.stderr, flush=True)
     storm.clear()

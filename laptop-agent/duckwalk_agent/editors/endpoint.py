@@ -19,6 +19,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from duckwalk.text import decode
+from duckwalk_agent.deadline import hung_up_after
 
 SOCKET_NAME = "agent.sock"
 ROUTE = "/v1/signals"
@@ -96,7 +97,10 @@ class Endpoint(socketserver.UnixStreamServer):
 
 class _Handler(BaseHTTPRequestHandler):
     server: Endpoint
-    timeout = _TIMEOUT_S
+
+    def handle(self) -> None:
+        with hung_up_after(_TIMEOUT_S, self.connection):  # the next editor is waiting
+            super().handle()
 
     def do_POST(self) -> None:
         length = self.headers.get("Content-Length", "")

@@ -10,10 +10,13 @@ from urllib.parse import quote
 
 import platformdirs
 
+from duckwalk_agent.deadline import hung_up_after
+
 DEFAULT_PORT = 5600
 _TIMEOUT_S = 1
 _MAX_BYTES = 1_000_000
 _STALE_S = 600
+_NOT_AS_DOCUMENTED = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
 
 
 def activitywatch_port(configured: int | None) -> int:
@@ -31,17 +34,19 @@ def idle_s(port: int) -> float | None:
         event = _get(port, f"{quote(name, safe='')}/events?limit=1")[0]
         began = datetime.fromisoformat(event["timestamp"]).timestamp()
         ended, now = began + float(event["duration"]), time.time()
-        if now - ended > _STALE_S:
-            return None  # its watcher has stopped
+        if not abs(now - ended) <= _STALE_S:
+            return None  # its watcher has stopped, or the clock has jumped
         return max(0, now - (began if event["data"]["status"] == "afk" else ended))
-    except (OSError, HTTPException, ValueError, LookupError, TypeError, AttributeError):
+    except (OSError, HTTPException, *_NOT_AS_DOCUMENTED):
         return None
 
 
 def _get(port: int, path: str) -> Any:
     connection = HTTPConnection("127.0.0.1", port, timeout=_TIMEOUT_S)
     try:
-        connection.request("GET", f"/api/0/buckets/{path}")
-        return json.loads(connection.getresponse().read(_MAX_BYTES))
+        connection.connect()
+        with hung_up_after(_TIMEOUT_S, connection.sock):
+            connection.request("GET", f"/api/0/buckets/{path}")
+            return json.loads(connection.getresponse().read(_MAX_BYTES))
     finally:
         connection.close()

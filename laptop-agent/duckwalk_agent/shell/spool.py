@@ -16,6 +16,9 @@ from pathlib import Path
 _START, _END = b"\x1e1\0", b"\0\x1d"
 _READ_BYTES = 1 << 20
 _TRUNCATE_BYTES = 1 << 16
+_MOST_AT_ONCE = 200
+"""Nobody types more between two looks. Each costs a commit, so of a flood only the last are taken."""
+_LONGEST_MS = 86_400_000
 _HISTORY_NUMBER = re.compile(r"\A *\d+[* ] ")
 
 
@@ -41,12 +44,13 @@ class Spool:
         if not (data := os.pread(self._file, _READ_BYTES, self._offset)):
             if self._offset > _TRUNCATE_BYTES:
                 os.ftruncate(self._file, 0)
+            if os.fstat(self._file).st_size < self._offset:  # or somebody else has emptied it
                 self._offset = 0
             return []
         os.pwrite(self._file, bytes(len(data)), self._offset)
         self._offset += len(data)
         *records, self._unfinished = (self._unfinished[-_READ_BYTES:] + data).split(_END)
-        return [typed for record in records if (typed := parse(record))]
+        return [typed for record in records[-_MOST_AT_ONCE:] if (typed := parse(record))]
 
     def close(self) -> None:
         self._path.unlink(missing_ok=True)
@@ -56,13 +60,13 @@ class Spool:
 
 def parse(record: bytes) -> Typed | None:
     """None for anything but a whole record: two shells may have written at the same instant."""
-    with suppress(ValueError, OverflowError):
+    with suppress(ValueError):
         statuses, duration_ms, tmux, pane, folder, ran, history = record.rpartition(_START)[2].split(b"\0")
         codes = tuple(map(int, re.findall(rb"\d+", statuses)))
         line = _line(ran.decode(errors="replace"), history.decode(errors="replace"), is_pipeline=len(codes) > 1)
         if line and folder.startswith(b"/"):
-            where = Path(os.fsdecode(folder))
-            return Typed(line, codes, max(0, int(duration_ms)) / 1000, where, os.fsdecode(tmux), os.fsdecode(pane))
+            where, duration_s = Path(os.fsdecode(folder)), min(max(0, int(duration_ms)), _LONGEST_MS) / 1000
+            return Typed(line, codes, duration_s, where, os.fsdecode(tmux), os.fsdecode(pane))
     return None
 
 

@@ -43,7 +43,7 @@ class StoredWalk:
 
 
 def keep_walk(store: sqlite3.Connection, walk: Walk, now: float, ended_at: float | None = None) -> None:
-    row = (walk.id, now, msgspec.json.encode(replace(walk, spans=())), max(0, ended_at or now), walk.id)
+    row = (walk.id, now, msgspec.json.encode(replace(walk, spans=())), now if ended_at is None else ended_at, walk.id)
     store.execute(
         "INSERT INTO walks SELECT NULL, ?, ?, ?, NULL, 0, ? WHERE NOT EXISTS (SELECT * FROM walks WHERE id = ?)", row
     )

@@ -51,7 +51,6 @@ class Walker:
         self._rig, self._engines, self._is_scripted, self._now = rig, engines, is_scripted, now
         self._numbers = itertools.count()
         self._is_attentive = False
-        self._sound(LINES[0])  # the voice is slow to load, and no drill should time that
 
     def follow(self, report: Report) -> None:
         match report.event:
