@@ -204,4 +204,4 @@ def test_what_is_no_code_is_refused_before_it_costs_the_try(typed):
 
 
 def test_the_spoken_code_reads_back():
-    assert read_code(spoken(code := new_code())) == code
+    assert read_code(" and then ".join(spoken(code := new_code()).values())) == code

@@ -1,6 +1,5 @@
 """`duckwalk pair` and `unpair` against a whole duck. Only the body and the two radios are simulated."""
 
-import re
 import subprocess
 from contextlib import ExitStack, closing
 
@@ -8,10 +7,8 @@ import pytest
 
 from duckwalk.link.keys import all_keys, load_keys
 from duckwalk.pairing.card_file import FILE_NAME
-from duckwalk.sound import HEARING_HZ
-from duckwalk_appliance.listening.recognition import recognise
+from duckwalk.pairing.code import read_code
 from duckwalk_appliance.pairing.from_card import take
-from duckwalk_firmware.sound_files import read_file
 from duckwalk_lab.bluez.headset import Headset
 from duckwalk_lab.program import Program, command_line, environment
 from duckwalk_lab.radio import free_port
@@ -20,7 +17,7 @@ from tests.support.bluez import bluez  # noqa: F401
 from tests.support.network_manager import PSK, NetworkManager, Router
 from tests.support.world import duckwalk, printed, refusal, until
 
-HOME, CAFE = Router(b"Home", PSK, "home password"), Router("Zoë's \"Café\"".encode(), PSK, "cafe password")
+HOME, CAFE = Router(b"Home", PSK, "home password"), Router('Zoë\'s "Café"'.encode(), PSK, "cafe password")
 
 
 class House(ExitStack):
@@ -44,6 +41,16 @@ class House(ExitStack):
     def said(self):
         return self.duck.wait_for("says", timeout_s=60).content["text"]
 
+    def begin_pairing(self, *arguments):
+        self.duck.tell("press 5")
+        assert "ready to pair" in self.said()
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+        pair = self.enter_context(
+            subprocess.Popen(command_line("pair", *arguments), env=environment(self.laptop), **pipes)
+        )
+        self.callback(pair.kill)
+        return pair
+
     def await_link(self):
         until(lambda: printed(self.run("status", "--json"))[0]["duck_online"])
 
@@ -58,33 +65,33 @@ def house(tmp_path, bluez):  # noqa: F811
         yield made
 
 
-def test_a_duck_is_paired_by_ear_is_given_a_network_and_a_headset_and_is_unpaired(house, engines):
+def test_a_duck_is_paired_at_the_second_try_is_given_a_network_and_a_headset_and_is_unpaired(house):
     house.start()
     duck = house.duck
-    duck.tell("press 5")
-    assert "ready to pair" in house.said()
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
-    pair = house.enter_context(subprocess.Popen(command_line("pair"), env=environment(house.laptop), **pipes))
-    house.callback(pair.kill)
+    pair = house.begin_pairing("--no-wifi")
+    pair.stdin.write(f"{(int(read_code(house.said().partition('.')[2])) + 1) % 10**6:06}\n")
+    assert (pair.wait(60), house.said()) == (2, "That wasn't my code. Press five times for a new one.")
+
+    pair = house.begin_pairing()
     pair.stdin.write(f"\n{HOME.password}\n")
     code = house.said()
     duck.tell("press 2")
     assert house.said() == code
-    pair.stdin.write(f"12\n{code.partition(':')[2]}\n")
+    pair.stdin.write(f"12\n{code.partition('.')[2]}\n")
     assert "Press once" in house.said()
     duck.tell("press")
     told = pair.communicate(timeout=60)[0]
     assert (pair.returncode, "[Home; - for none]" in told, "The code is 6 digits" in told) == (0, True, True), told
     assert duck.wait_for("outcome").line == "We're paired. I'm on the network Home."
     assert [keys.secret for keys in all_keys(house.duck_home)] == [load_keys(house.laptop).secret]
-    assert not any("code" in report.line for report in duck.seen)
+    assert not any(code.partition(".")[2].strip() in report.line for report in duck.seen)
 
     house.await_link()
     name = CAFE.ssid.decode()
     assert "password for Zoë's" in refusal(house.run("pair", "--add-wifi", name, stdin="not the password\n"))
     assert until(lambda: house.wifi.router) is HOME
     assert house.run("pair", "--add-wifi", stdin=f"{name}\r\n{CAFE.password}\r\n").returncode == 0
-    assert (house.wifi.router, house.holds(" password")) == (CAFE, [])
+    assert (house.wifi.router, house.holds(CAFE.password), house.holds(HOME.password)) == (CAFE, [], [])
     assert b"password" not in house.room.air.carried
 
     house.room.air.headsets.append(Headset("Buds"))

@@ -22,6 +22,11 @@ def tone(hz, rate_hz, seconds=1):
     return (0.5 * np.sin(2 * np.pi * hz * np.arange(seconds * rate_hz) / rate_hz)).astype(np.float32)
 
 
+def use(server, monkeypatch):
+    for name in ("HOME", "XDG_RUNTIME_DIR", "PULSE_SERVER", "PULSE_SOURCE", "PULSE_SINK", "DBUS_SESSION_BUS_ADDRESS"):
+        monkeypatch.setenv(name, server[name])
+
+
 def test_a_sound_made_in_parts_plays_without_a_seam_and_is_done_only_once_finished_and_drained():
     speaker, done, whole = Speaker(48_000), [], tone(440, VOICE_HZ)
     speaker.drain_s = 0.1
@@ -69,15 +74,7 @@ def test_a_mic_that_is_pulled_out_is_missed_then_found_again_by_name(monkeypatch
     with sound_server() as built_in:
         with (Path(built_in["HOME"]) / ".asoundrc").open("a") as devices:
             devices.write(f'pcm.usb_lapel {{ type pulse server "unix:{socket}" }}\n')
-        for name in (
-            "HOME",
-            "XDG_RUNTIME_DIR",
-            "PULSE_SERVER",
-            "PULSE_SOURCE",
-            "PULSE_SINK",
-            "DBUS_SESSION_BUS_ADDRESS",
-        ):
-            monkeypatch.setenv(name, built_in[name])
+        use(built_in, monkeypatch)
         config, blocks, done = BodyConfig(microphone="USB_Lapel", speaker=("headset", "default")), [], threading.Event()
         with pytest.raises(DuckWalkError, match="No microphone is named 'USB_Lapel'"):
             open_sound_card(config)
@@ -92,3 +89,17 @@ def test_a_mic_that_is_pulled_out_is_missed_then_found_again_by_name(monkeypatch
                 until(lambda: microphone.is_lost, 30)
             speaker.play(Sound(tone(440, VOICE_HZ)[:2000], VOICE_HZ), done.set)
             assert done.wait(30)
+
+
+def test_a_headset_that_has_just_been_paired_takes_over_with_no_restart(monkeypatch):
+    def is_played_on(server):
+        return bool(subprocess.check_output(["pactl", "list", "short", "sink-inputs"], env=server))
+
+    with sound_server() as built_in, sound_server() as headset:
+        with (Path(built_in["HOME"]) / ".asoundrc").open("a") as devices:
+            devices.write(f'pcm.headset {{ type pulse server "{headset["PULSE_SERVER"]}" }}\n')
+        use(built_in, monkeypatch)
+        with closing(open_sound_card(BodyConfig())[1]) as speaker:
+            assert not is_played_on(headset)
+            speaker.prefer("headset")
+            until(lambda: is_played_on(headset) and not is_played_on(built_in), 30)

@@ -56,7 +56,7 @@ class _Pairing:
 
     def say_code(self, code: str) -> None:
         self._has_given_code = True
-        self._pipe.send(Prompt(self._lines.line("pairing.code", code=spoken(code))))
+        self._pipe.send(Prompt(self._lines.line("pairing.code", **spoken(code))))
 
     def is_accepted(self, timeout_s: float) -> bool:
         self._pipe.send(CodeMatched())

@@ -9,17 +9,17 @@ from duckwalk.errors import DuckWalkError
 DIGITS = 6
 """A stranger gets one guess in a million, and then still needs your press."""
 _WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
-_TYPED = {word: str(digit) for digit, word in enumerate(_WORDS)} | {"oh": "0", "o": "0"}
+_TYPED = {word: str(digit) for digit, word in enumerate(_WORDS)} | {"oh": "0", "o": "0", "and": "", "then": ""}
 
 
 def new_code() -> str:
     return f"{secrets.randbelow(10**DIGITS):0{DIGITS}}"
 
 
-def spoken(code: str) -> str:
-    """In two groups of single digits, which a voice would otherwise read as one number."""
+def spoken(code: str) -> dict[str, str]:
+    """Its `first` and `last` halves, as single digits, which a voice would otherwise read as one number."""
     words, half = [_WORDS[int(digit)] for digit in code], DIGITS // 2
-    return " ".join(f"{', '.join(group).capitalize()}." for group in (words[:half], words[half:]))
+    return {"first": ", ".join(words[:half]), "last": ", ".join(words[half:])}
 
 
 def read_code(typed: str) -> str:

@@ -25,7 +25,7 @@ def add_wifi(laptop: Laptop, ask_network: Callable[[], Network | None]) -> None:
     if (network := ask_network()) is None:
         raise DuckWalkError("No network was named. Type its name, or give it after --add-wifi.")
     print("Asking the duck.")
-    tell(send_errand(laptop, duck, JoinWifi(new_id(), network)), "For a network that is somewhere else, add --later.")
+    tell(send_errand(laptop, duck, JoinWifi(new_id(), network)), "Try again; if it is somewhere else, with --later.")
 
 
 def add_headset(laptop: Laptop, name: str) -> None:

@@ -2,6 +2,8 @@
 
 import getpass
 from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -29,6 +31,8 @@ def pair(laptop: Laptop, ask_network: Callable[[], Network | None], card: str | 
     """`card` is None for Bluetooth, or else the boot partition's folder, or empty to look for it."""
     folder, boot_folder = laptop.folders.config, None if card is None else _boot_partition(card)
     keys, broker = load_keys(folder), access_for_duck(laptop.config.link, laptop.folders)
+    if keys.is_paired:
+        print("This laptop is paired already. If this is another duck, part from the old one first: duckwalk unpair")
     proposal = Proposal(keys, broker, ask_network(), is_only)
     if boot_folder:
         print(f"Wrote {_by_card(proposal, folder, boot_folder)}. The duck reads it as it starts, and then wipes it.")
@@ -44,19 +48,15 @@ def pair(laptop: Laptop, ask_network: Callable[[], Network | None], card: str | 
 
 def _over_bluetooth(proposal: Proposal, config_folder: Path) -> Outcome | None:
     print("Looking for the duck. If you have not yet, press its button five times.")
-    try:
-        with find_pairing_duck(_LOOKING_S) as channel:
-            return pair_with_duck(
-                channel,
-                proposal,
-                ask_code,
-                lambda: print("That is its code. Press its button once to accept."),
-                lambda keys: save_keys(config_folder, [keys]),
-            )
-    except Gone:
-        raise DuckWalkError(
-            "The duck has gone, or has stopped pairing, and nothing has changed here. Press five times, and try again."
-        ) from None
+    with ExitStack() as radio:
+        try:
+            channel = radio.enter_context(find_pairing_duck(_LOOKING_S))
+        except DuckWalkError as error:
+            raise DuckWalkError(f"{error} (Without Bluetooth: duckwalk pair --card)") from None
+        with suppress(Gone):
+            ask_press = partial(print, "That is its code. Press its button once to accept.")
+            return pair_with_duck(channel, proposal, ask_code, ask_press, lambda keys: save_keys(config_folder, [keys]))
+    raise DuckWalkError("The duck has gone, or has stopped pairing, and nothing has changed here. Try again.")
 
 
 def _by_card(proposal: Proposal, config_folder: Path, boot_folder: Path) -> Path:
