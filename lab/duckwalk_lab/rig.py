@@ -33,6 +33,7 @@ class Rig(ExitStack):
         self.broker_port = port = broker_port or free_port()
         self.radio = self.enter_context(closing(Radio(port)))
         laptop_link = {"broker": f"127.0.0.1:{port}"} if broker_port else {"port": port}
+        settings = {**settings, "walk": {"notice": "never", **settings.get("walk", {})}}  # its walks are for talking
         write_config(self.laptop_home, {**settings, "link": laptop_link, "agent": _NO_OTHER_PROGRAMS})
         write_config(self.duck_home, {**settings, "link": {"broker": f"127.0.0.1:{self.radio.port}"}})
         load_keys(self.laptop_home)

@@ -41,8 +41,7 @@ def forget_walk(laptop: Laptop, stored: StoredWalk) -> Forgetting:
         forget_cases(store, stored.walk.id)
         forget_journal(store, laptop.folders.state, stored.walk.id)
         order = Mailbox(store, "laptop").post(Forget(stored.walk.id))
-    if not store.execute("SELECT * FROM walks WHERE number > ? AND final IS NOT NULL", (stored.number,)).fetchone():
-        take_from_prompt(laptop.folders.state, "brief")
+    take_brief_back(laptop, stored.number)
     return _finish(laptop, 1, order)
 
 
@@ -63,6 +62,20 @@ def forget_everything(laptop: Laptop) -> Forgetting:
     return _finish(laptop, walks, order)
 
 
+def take_brief_back(laptop: Laptop, number: int) -> None:
+    """From the prompt, unless a later walk's has taken its place."""
+    if not laptop.store.execute("SELECT * FROM walks WHERE number > ? AND final IS NOT NULL", (number,)).fetchone():
+        take_from_prompt(laptop.folders.state, "brief")
+
+
+def wipe(store: sqlite3.Connection) -> None:
+    if not wipe_deleted(store):
+        raise DuckWalkError(
+            "It is deleted, but another program is reading the store, so old copies are not yet wiped. "
+            "Close that program: they go when the agent next starts."
+        )
+
+
 def _forget_the_desk(store: sqlite3.Connection) -> None:
     """All that was seen and learnt there. A snooze still holds."""
     store.execute("DELETE FROM signals")
@@ -74,9 +87,5 @@ def _forget_the_desk(store: sqlite3.Connection) -> None:
 
 def _finish(laptop: Laptop, walks: int, order: int) -> Forgetting:
     duck_told = duck_is_there(laptop) and wait_for_delivery(laptop, {order})
-    if not wipe_deleted(laptop.store):
-        raise DuckWalkError(
-            "It is deleted, but another program is reading the store, so old copies are not yet wiped. "
-            "Close that program: they go when the agent next starts."
-        )
+    wipe(laptop.store)
     return Forgetting(walks, duck_told, tuple(map(str, set_aside(laptop.folders.state))))

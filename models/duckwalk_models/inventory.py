@@ -35,7 +35,9 @@ def take_inventory(folder: Path, thorough: bool) -> list[Entry]:
                 path=str(files[0]),
                 download_mb=round(sum(file.size_bytes for file in model.downloads) / 1e6),
                 size_mb=round(sum(file.stat().st_size for file in files if file.exists()) / 1e6),
-                profiles=tuple(p.name for p in PROFILES.values() if name in (p.hearing, p.language, p.voice)),
+                profiles=tuple(
+                    p.name for p in PROFILES.values() if name in (p.hearing, p.language, p.voice, p.noticing)
+                ),
             )
         )
     return entries

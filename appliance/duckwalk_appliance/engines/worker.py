@@ -39,7 +39,7 @@ class Worker:
     def __init__(self, engines: Engines, pipe: Connection) -> None:
         self._engines, self._pipe = engines, pipe
         self._lines = load_lines(engines.folders.config)
-        self._mind = self._plain_mind = Mind(None, engines.folders.config)
+        self._mind = self._plain_mind = Mind(None, engines.folders.config, engines.config.seance)
         self._voice: Voice = engines.voice(checkpoint=self._checkpoint)
         self._hearing: Hearing | None = None
         self._stage = ""
@@ -83,7 +83,7 @@ class Worker:
 
     def _load_language(self) -> None:
         model, name = self._engines.language(self._checkpoint), self._engines.language_name.lower()
-        self._mind = Mind(model, self._engines.folders.config)
+        self._mind = Mind(model, self._engines.folders.config, self._engines.config.seance)
         self._usage = model.usage if isinstance(model, Metered) else Usage()
         # A path or a server's address is the user's own business.
         self._models["language"] = name if name in CATALOGUE else "own"

@@ -36,6 +36,7 @@ class WalkConfig(Struct, frozen=True):
     answer_within_s: Annotated[float, Meta(ge=2, le=120)] = 4
     barge_in: bool = True
     wake_word: bool = False
+    notice: Literal["auto", "never", "always"] = "auto"
 
 
 class BodyConfig(Struct, frozen=True):

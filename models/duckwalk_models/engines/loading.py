@@ -33,7 +33,7 @@ class Engines:
     @property
     def models(self) -> list[Model]:
         """The catalogue's models that these engines need."""
-        names = [self.profile.voice] + ([self.language_name] if self._language_is_ours else [])
+        names = [self.profile.voice, self.profile.noticing] + ([self.language_name] if self._language_is_ours else [])
         return [self.hearing_model, *map(find_model, names)]
 
     @property
