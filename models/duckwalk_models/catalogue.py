@@ -73,8 +73,8 @@ def _smollm(size: str, quantization: str, config: tuple[int, str], weights: tupl
     return Model(f"smollm2-{size.lower()}", "language", downloads, quantization)
 
 
-def _tuned(base: Model, quantization: str) -> Model:
-    name = base.name.replace("smollm2", "phraser")
+def _tuned(base: Model, quantization: str, job: str = "phraser") -> Model:
+    name = base.name.replace("smollm2", job)
     return replace(base, name=name, adapter=name, quantization=quantization)
 
 
@@ -132,6 +132,7 @@ _MODELS = (
     ),
     _tuned(_SMOLLM_135M, "q8_0"),
     _tuned(_SMOLLM_360M, "q8_0"),
+    _tuned(_SMOLLM_135M, "q8_0", job="noticer"),
     _SMOLLM_135M,
     _SMOLLM_360M,
     _smollm(

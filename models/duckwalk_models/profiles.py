@@ -20,6 +20,8 @@ class Profile:
     frugal: bool
     """Give memory back after each stage, at some cost in time, and do without echo cancelling."""
     voice: str = "duck-voice"
+    noticing: str = "noticer-135m"
+    """Reads the notes of notice walks, whatever `mind.model` says."""
 
 
 PROFILES = {

@@ -1,8 +1,8 @@
-"""Rebuild the duck's adapters and classifiers from its dialogues, or its wake word.
+"""Rebuild the duck's adapters and classifiers from its dialogues and notes, or its wake word.
 
 Nobody needs this to use DuckWalk: the results ship with it. It needs the `train` extra and four or five hours of
 one core, and goes on from its checkpoint if it is stopped. Afterwards, run `duckwalk models fetch` and
-`duckwalk eval mind`.
+`duckwalk eval mind` or `duckwalk eval notes`.
 
 The wake word is rebuilt only with `--only wake-word`, since it needs speech synthesisers too: see docs/wake.md.
 """
@@ -11,7 +11,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 EXAMPLE = "duckwalk models train --only phraser-135m"
-_PARTS = ("classifiers", "phraser-135m", "phraser-360m")
+_PARTS = ("classifiers", "phraser-135m", "phraser-360m", "noticer-135m")
 _WAKE_WORD = "wake-word"
 
 
@@ -23,7 +23,7 @@ def configure(parser: ArgumentParser) -> None:
         choices=range(1, 10),
         default=1,
         metavar="N",
-        help="passes over the dialogues (default: 1)",
+        help="times through the recipe's examples (default: 1)",
     )
     parser.add_argument(
         "--attempts", choices=("zero2", "pi5"), help="instead, collect this phraser's attempts for grading"

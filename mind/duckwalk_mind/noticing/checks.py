@@ -62,5 +62,7 @@ def _cut_faults(entry: Entry, speech: Speech) -> Iterator[str]:
         before, at = entry.said[at:start], start + len(fact.quote)
         if entry.said.count(fact.quote) > 1:
             continue  # which of them it quotes cannot be told
-        if reaches_on(one_line(before), speech) or speech.opens_with_correction(one_line(entry.said[at:])):
+        if reaches_on(one_line(before), one_line(fact.quote), speech) or speech.opens_with_correction(
+            one_line(entry.said[at:])
+        ):
             yield "a quote cut off from its hedge, negation or correction"

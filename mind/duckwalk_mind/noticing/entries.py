@@ -18,14 +18,23 @@ MIN_WORDS, MAX_WORDS = 5, 70
 _PIECE_WORDS = 55
 """A run-on is cut off here, which leaves room for the opening."""
 _NOTICED = 0.5
-_SENTENCE = re.compile(r"(?:[^.!?？؟]|\.(?=\S))+[.!?？؟]*")
+_PERHAPS_NOTICED = 0.4
+_STUTTER = re.compile(r"\b(the|an?|i|and|it|of|there's)(?:,? \1\b)+(?![\w'-])", re.IGNORECASE)
+_PREDICATE = re.compile(r" (?:is|are|was|were|has|have|had|went|came|smells?|looks?|\w+ed)\b", re.IGNORECASE)
+_GOVERNS = re.compile(r"\b(?:of|like|for|about|from|as|to|with)(?: an?| the)? $", re.IGNORECASE)
+"""What follows is not the thing itself: "a noise like a rusty hinge"."""
+_ANYWHERE = re.compile(r"\b(?:as you walk|on your way|near you)\b")
+_SENTENCE = re.compile(r"(?:[^.!?？؟¿]|\.(?=\S))+[.!?？؟]*")
+_CLAUSE_BREAK = re.compile(
+    r"(?:[,.!]|,? (?:and|but|so))(?: (?:and|but|so|then))* (?=(?:i|i'm|we|there|there's|it|it's) )", re.I
+)
 
 
 @dataclass(frozen=True)
 class _Candidate:
     fact: Fact
     forms: list[str]
-    """Shortest first."""
+    """The shortest, then the thing and all that follows it, then the whole."""
     worth: float
     follows_on: bool
     """Its "it" would point at the wrong thing without the one before."""
@@ -60,16 +69,42 @@ class Writer:
         if not (whole := self._sentence(quote)):
             return None
         if end < piece.end:
-            return _Candidate(Fact(text := whole.rstrip(".") + "…", quote), [text], piece.worth, False)
-        thing, place = (said[slice(*span)] if span else "" for span in (piece.thing, piece.place))
-        if not (piece.thing and piece.worth >= _NOTICED and self._is_thing(thing, quote)):
-            follows_on = bool(self._speech.opens_with_pronoun(whole))
-            return _Candidate(Fact(whole, quote), [whole], piece.worth, follows_on)
-        place = place if self._is_thing(place, quote) else ""
-        edges = [*piece.thing, *(piece.place if piece.place and place else ())]
-        stretches = (said[min(edges) : max(edges)], said[min(edges) : end])
-        short = [self._sentence(one) for one in stretches if self._keeps_cautions(one, quote)]
-        return _Candidate(Fact(whole, quote, thing, place), [*filter(None, short), whole], piece.worth + 1, False)
+            return _Candidate(Fact(text := whole.rstrip(".") + "…", quote), [text] * 3, piece.worth, False)
+        found = [(piece.thing, piece.place), self._speech.sighted(quote)]
+        thing, place = next((pair for pair in found if self._is_thing(pair[0], quote)), ("", ""))
+        if not thing or piece.worth < _NOTICED:
+            is_own_matter = piece.thing or (piece.worth >= _NOTICED and self._speech.hedges(whole))
+            follows_on = not is_own_matter and bool(self._speech.opens_with_pronoun(whole))
+            forms = self._forms(quote, piece.thing, piece.place) if piece.thing else [whole] * 3
+            return _Candidate(Fact(whole, quote), forms, piece.worth + bool(is_own_matter) / 2, follows_on)
+        fact = Fact(whole, quote, thing, place if self._is_thing(place, quote) else "")
+        return _Candidate(fact, self._forms(quote, thing, place), piece.worth + 1, False)
+
+    def _forms(self, quote: str, thing: str, place: str) -> list[str]:
+        """A shorter form loses whole clauses, or all around the thing and its place, and never a caution."""
+        spans = [(at, at + len(phrase)) for phrase in (thing, place) if phrase and (at := quote.find(phrase)) >= 0]
+        if not spans or self._speech.is_foreign(quote) or self._speech.correction.search(quote):
+            return [self._sentence(quote)] * 3
+        left, right = min(spans)[0], max(end for _, end in spans)
+        breaks = list(_CLAUSE_BREAK.finditer(quote))
+        starts = [
+            0,
+            *(one.end() for one in breaks if one.end() <= left),
+            *[left] * (not _GOVERNS.search(quote, 0, left)),
+        ]
+        ends = [len(quote), *(one.start() for one in breaks if one.start() >= right)]
+        # "The hedge has been cut" is not about there being a hedge.
+        comma = quote.find(",", right)
+        tight = (comma if comma > 0 else len(quote)) if _PREDICATE.match(quote, right) else right
+        # A hedge among the words of the thing itself may be about what follows: "a bird I think was a wren".
+        ends += [] if self._speech.cautions(quote[right - len(thing) :]) else [tight]
+
+        def shortest(ends: Sequence[int]) -> str:
+            stretches = sorted((quote[start:end] for start in starts for end in ends), key=len)
+            sentences = (self._sentence(one) for one in stretches if self._keeps_cautions(one, quote))
+            return next(filter(None, sentences), self._sentence(quote))
+
+        return [shortest(ends), shortest([len(quote)]), self._sentence(quote)]
 
     def _clipped(self, piece: Piece, said: str) -> int:
         """Where a run-on has to stop, clear of anything that bears on its last words."""
@@ -84,13 +119,17 @@ class Writer:
     def _sentence(self, quote: str) -> str:
         text = LINK.sub("", redact(self._speech.mended(one_line(quote))))
         sentences = [self._statement(one.strip()) for one in _SENTENCE.findall(text) if words(one)]
-        return " ".join(filter(words, sentences))
+        # Taking a filler or one link out can leave another.
+        text = " ".join(filter(words, sentences))
+        while LINK.search(text):
+            text = LINK.sub("", text)
+        return one_line(text) if words(text) else ""
 
     def _statement(self, text: str) -> str:
         asks = QUESTION_MARK.search(text) and not self._speech.hedges(text)
         text = QUESTION_MARK.sub("", text).rstrip(" ,;:")
         if not self._speech.is_foreign(text):
-            bare = plain_claim(text, self._speech.english, is_plan=False)
+            bare = plain_claim(_STUTTER.sub(r"\1", text), self._speech.english, is_plan=False)
             text = re.sub(r"\bi\b(?![.-]\w)", "I", bare if self._keeps_cautions(bare, text) else text)
         text = text if SENTENCE_END.search(text) else f"{text}."
         if asks and words(text):
@@ -107,8 +146,9 @@ class Writer:
         return self._speech.cautions(part) >= self._speech.cautions(whole)
 
     def _is_thing(self, phrase: str, quote: str) -> bool:
-        is_clean = not LINK.search(phrase) and redact(quote) == quote
-        return is_clean and bool(self._speech.english.content(phrase)) and self._speech.was_noticed(phrase, quote)
+        is_clean = phrase in quote and not LINK.search(quote) and redact(quote) == quote
+        is_named = self._speech.english.content(phrase) and not self._speech.is_vague(phrase)
+        return bool(is_clean and is_named) and self._speech.was_noticed(phrase, quote)
 
     def _claims_mission(self, quote: str) -> bool:
         text = one_line(quote)
@@ -123,9 +163,9 @@ class Writer:
         seek = self._speech.seek.match(mission := one_line(mission))
         if not (seek and fact.thing) or self._speech.cautions(one_line(fact.quote)) or "?" in fact.quote:
             return False
-        sought = self._speech.english.content(mission[seek.end() :])
+        sought = self._speech.english.content(_ANYWHERE.sub("", mission[seek.end() :]))
         is_simple = not re.search(r"\b(?:not|never|no|other|another|else|more|most|least|same|different)\b", mission)
-        return is_simple and bool(sought) and sought <= self._speech.english.content(f"{fact.thing} {fact.place}")
+        return is_simple and bool(sought) and sought <= self._speech.english.content(fact.thing)
 
 
 def _fitted(candidates: Sequence[_Candidate], room: int) -> dict[int, str]:
@@ -139,10 +179,10 @@ def _fitted(candidates: Sequence[_Candidate], room: int) -> dict[int, str]:
             texts[index] = text
 
     ranked = sorted(range(len(candidates)), key=lambda index: -round(candidates[index].worth, 1))
-    noticed = [index for index in ranked if candidates[index].worth >= _NOTICED]
-    for level in range(3):
-        for index in noticed:
-            offer(index, candidates[index].forms[min(level, len(candidates[index].forms) - 1)])
+    for level, least_worth in enumerate((_PERHAPS_NOTICED, _NOTICED, _NOTICED)):
+        for index in ranked:
+            if candidates[index].worth >= least_worth and (level or not candidates[index].follows_on):
+                offer(index, candidates[index].forms[level])
     for index in [*ranked, *sorted(ranked)]:  # twice, for those that waited on the one before
         offer(index, candidates[index].forms[-1])
     return texts

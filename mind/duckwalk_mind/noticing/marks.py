@@ -43,7 +43,7 @@ class Caution:
     chatter: float
 
 
-FIRST_TRY, RETRY = Caution(cut=0.5, chatter=0.7), Caution(cut=0.9, chatter=0.97)
+FIRST_TRY, RETRY = Caution(cut=0.5, chatter=0.8), Caution(cut=0.9, chatter=0.97)
 
 
 def shown(word: str) -> str:
@@ -70,7 +70,7 @@ def cut_by_model(said: str, model: TunedModel, wording: Wording, speech: Speech,
 def _marked(words: Sequence[re.Match[str]], model: TunedModel, wording: Wording, caution: Caution) -> Iterator[Piece]:
     prompt = marking_prompt([word[0] for word in words], wording)
     first = at = 0
-    spans: dict[str, tuple[int, int]] = {}
+    spans: dict[str, str] = {}
     opened: tuple[str, int] | None = None
     while first < len(words):
         word = [shown(words[at][0])] if at < len(words) else []
@@ -87,13 +87,14 @@ def _marked(words: Sequence[re.Match[str]], model: TunedModel, wording: Wording,
         prompt += f" {choice}"
         if is_cut:
             worth = _worth(ends, Mark.THING in spans, caution)
-            yield Piece(words[first].start(), words[at - 1].end(), worth, spans.get(Mark.THING), spans.get(Mark.PLACE))
+            yield Piece(
+                words[first].start(), words[at - 1].end(), worth, spans.get(Mark.THING, ""), spans.get(Mark.PLACE, "")
+            )
             first, spans = at, {}
         elif choice in word:
             at += 1
         elif opened:
-            last = words[at - 1]
-            spans[opened[0]] = words[opened[1]].start(), last.start() + len(last[0].rstrip(",.;:!?"))
+            spans[opened[0]] = words[0].string[words[opened[1]].start() : words[at - 1].end()].strip(",.;:!? ")
             opened = None
         else:
             opened = choice, at

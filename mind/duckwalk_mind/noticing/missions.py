@@ -16,7 +16,7 @@ _REMEMBERED_MISSIONS = 5
 _FROM_FACTS_SHARE = 0.5
 _RECENT_FACTS = 30
 _THING_WORDS = 5
-_ARTICLE = re.compile(r"^(?:(?:an?|the|some|this|these|one|lots of|loads of|lot of) )+")
+_ARTICLE = re.compile(r"^(?:(?:an?|the|some|this|these|one|like|lots of|loads of|lot of) )+")
 _UNSAYABLE = re.compile(r"\b(?:i|me|my|we|our|your|it|its|them|their|his|her|what|some(?:thing|one|body))\b|[^a-z' -]")
 """In a thing or a place: what would mean something else from the duck's beak, or is no plain phrase."""
 

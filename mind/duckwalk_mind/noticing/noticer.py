@@ -15,6 +15,7 @@ from duckwalk_mind.noticing.missions import Missions
 from duckwalk_mind.noticing.pieces import Piece, bound, cut_by_rule
 from duckwalk_mind.noticing.speech import LINK, QUESTION_MARK, Speech, one_line
 from duckwalk_mind.wording import load_wording
+from duckwalk_models.catalogue import find_model
 from duckwalk_models.engines.loading import Engines
 from duckwalk_models.engines.protocols import Checkpoint, EngineFailure, TunedModel, carry_on
 
@@ -60,7 +61,11 @@ class Noticer:
 
 
 def load_noticer(engines: Engines, checkpoint: Checkpoint = carry_on) -> Noticer:
-    return Noticer(None, engines.folders.config)
+    """Raises DuckWalkError if its model has not been fetched. `Noticer(None)` needs none."""
+    from duckwalk_models.engines.llama import Llama
+
+    model = Llama(engines.cache.path(find_model(engines.profile.noticing)), engines.profile, checkpoint)
+    return Noticer(model, engines.folders.config)
 
 
 def remembered(facts: Sequence[Fact], config_folder: Path | None = None) -> str:

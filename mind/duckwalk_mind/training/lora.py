@@ -2,19 +2,15 @@
 
 import hashlib
 import os
-import random
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import torch
 from tqdm import tqdm
 
-from duckwalk_mind.asking.prompt import TunedPrompt
-from duckwalk_mind.training.corpus import Dialogue, read_dialogues, split
-from duckwalk_mind.training.trees import ROOT, Tree, grow
+from duckwalk_mind.training.trees import ROOT, Tokenize, Tree
 from duckwalk_models.conversion.adapters import Factors
 
 RANK = 16
@@ -23,30 +19,18 @@ TUNED_BLOCKS = 22
 """The last 22, of 30 or 32. The backward pass stops there, which saves a sixth of the time."""
 _WARM_UP_STEPS = 20
 _CHECKPOINT_STEPS = 10
-_CHECKED = 6
 _TUNED_LAYERS = ["q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj"]
 
 
-@dataclass(frozen=True)
-class Stage:
-    folder: Path
-    learning_rate: float = 8e-4
-    runner_up: float = 1.0
-    """How much a turn's second-best move counts, against its best."""
-    most: int | None = None
-    """Of dialogues in a pass, drawn at random."""
-
-
 class Tuning:
-    def __init__(self, base: Path, prompt: TunedPrompt) -> None:
+    def __init__(self, base: Path) -> None:
         os.environ["HF_HUB_OFFLINE"] = os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
         import peft
         import transformers
 
         torch.manual_seed(0)
         tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_file=str(base / "tokenizer.json"))
-        self._tokenize = lambda text: tokenizer.encode(text, add_special_tokens=False)
-        self._prompt = prompt
+        self.tokenize: Tokenize = lambda text: tokenizer.encode(text, add_special_tokens=False)
         self._model = transformers.AutoModelForCausalLM.from_pretrained(base, dtype=torch.float32)
         blocks = list(range(self._model.config.num_hidden_layers))[-TUNED_BLOCKS:]
         lora = peft.LoraConfig(
@@ -56,21 +40,17 @@ class Tuning:
         self._factors = {name: value for name, value in self._model.named_parameters() if value.requires_grad}
         self._optimizer = torch.optim.AdamW(self._factors.values(), weight_decay=0.05, fused=True)
 
-    def train(self, stage: Stage, epochs: int, checkpoint: Path) -> None:
-        dialogues, checks = split(read_dialogues(stage.folder))
-        chance = random.Random(0)
-        order = [dialogue for _ in range(epochs) for dialogue in chance.sample(dialogues, len(dialogues))[: stage.most]]
-        trees = [grow(dialogue, self._prompt, self._tokenize, chance, stage.runner_up) for dialogue in order]
-        run = hashlib.sha256(repr((trees, RANK, stage.learning_rate)).encode()).hexdigest()
+    def train(self, trees: list[Tree], checks: Sequence[Tree], learning_rate: float, checkpoint: Path) -> None:
+        """A step for each tree. `checks` are not learnt from."""
+        run = hashlib.sha256(repr((trees, RANK, learning_rate)).encode()).hexdigest()
         steps = len(trees)
         done = self._resume(checkpoint, run)
         for step in tqdm(range(done, steps), desc=checkpoint.stem, initial=done, total=steps, mininterval=10):
-            rate = stage.learning_rate * min((step + 1) / _WARM_UP_STEPS, 1, (steps - step) / (0.7 * steps))
+            rate = learning_rate * min((step + 1) / _WARM_UP_STEPS, 1, (steps - step) / (0.7 * steps))
             self._step(trees[step], rate)
             if (step + 1) % _CHECKPOINT_STEPS == 0 or step + 1 == steps:
                 self._save(checkpoint, run, step + 1)
-            if (step + 1) * epochs // steps > step * epochs // steps:
-                tqdm.write(f"step {step + 1}: loss {self._mean_loss(checks):.3f} on unseen dialogues", sys.stderr)
+        print(f"{checkpoint.stem}: loss {self._mean_loss(checks):.3f} on unseen examples", file=sys.stderr)
 
     def factors(self) -> dict[str, Factors]:
         trained = {name: value.detach().numpy() for name, value in self._factors.items()}
@@ -106,8 +86,7 @@ class Tuning:
         logits = self._model.lm_head(hidden[nodes])
         return (torch.nn.functional.cross_entropy(logits, tokens, reduction="none") * weights).sum()
 
-    def _mean_loss(self, dialogues: Sequence[Dialogue]) -> float:
-        trees = [grow(dialogue, self._prompt, self._tokenize) for dialogue in dialogues[:_CHECKED]]
+    def _mean_loss(self, trees: Sequence[Tree]) -> float:
         with torch.no_grad():
             return sum(float(self._loss(tree)) for tree in trees) / sum(map(_weight, trees))
 

@@ -57,7 +57,7 @@ def grow(
 ) -> Tree:
     """With `chance`, the dialogue may be varied. `runner_up` is the weight of each move after a turn's first."""
     tree = Tree()
-    written = _bare if chance and chance.random() < _BARE_SHARE else str
+    written = unpunctuated if chance and chance.random() < _BARE_SHARE else str
     walker_begins = chance and chance.random() < _WALKER_BEGINS_SHARE
     trunk = tree.read(ROOT, tokenize(prompt.header(dialogue.error, dialogue.touched)))
     for exchange in dialogue.exchanges:
@@ -98,5 +98,5 @@ def _add_claim(
         tree.learn(asked, tokenize(f" {sentence.claim}") + tokenize("\n"), _CLAIM_WEIGHT)
 
 
-def _bare(text: str) -> str:
+def unpunctuated(text: str) -> str:
     return re.sub(r"[.,!?;]+(?=\s|$)", "", text.lower())
