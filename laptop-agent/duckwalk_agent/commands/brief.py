@@ -1,4 +1,4 @@
-"""Show what a walk found: what to try first, then what you worked out."""
+"""Show what a walk found: what to try first, then what you worked out. Of a notice walk, its entries."""
 
 from argparse import ArgumentParser, Namespace
 

@@ -9,23 +9,34 @@ from duckwalk_agent.walks.store import StoredWalk
 
 _WIDTH = 88
 _SHOWN_STEPS = 5
+_NOTICE_WALKS = {"walk": "a notice walk", "nature": "a nature walk", "explore": "an exploring walk"}
 
 
 def brief_lines(stored: StoredWalk) -> list[str]:
-    return [printable(line) for line in [*stored.brief.text.splitlines(), *_left_off(stored.walk.breadcrumb)]]
+    """A notice walk has its entries in place of a brief."""
+    walk = stored.walk
+    if walk.notice:
+        lines = [entry.text for entry in walk.entries] or ["A quiet walk, with nothing noted."]
+    else:
+        lines = [*stored.brief.text.splitlines(), *_left_off(walk.breadcrumb)]
+    return [printable(line) for line in lines]
 
 
 def brief_text(stored: StoredWalk) -> str:
+    facts = [f"Walk {stored.number}", f"{datetime.fromtimestamp(stored.ended_at):%a %d %b %H:%M}", *about(stored)]
+    return printable("\n".join([*map(wrapped, brief_lines(stored)), f"({', '.join(facts)})"]))
+
+
+def about(stored: StoredWalk) -> list[str]:
+    """How long it took, and what kind it was or where the trouble lay."""
     walk = stored.walk
     minutes = round(walk.duration_s / 60)
-    facts = [f"Walk {stored.number}", f"{datetime.fromtimestamp(stored.ended_at):%a %d %b %H:%M}"]
-    facts.append(counted(minutes, "minute") if minutes else "under a minute")
+    facts = [counted(minutes, "minute") if minutes else "under a minute"]
+    if walk.notice:
+        return [*facts, _NOTICE_WALKS[walk.notice]]
     if walk.breadcrumb and walk.breadcrumb.repository:
         facts.append(" on ".join(filter(None, [walk.breadcrumb.repository, walk.breadcrumb.branch])))
-    if stored.final is None:
-        facts.append("the duck's draft")
-    lines = map(_wrapped, brief_lines(stored))
-    return printable("\n".join([*lines, f"({', '.join(facts)})"]))
+    return facts + ["the duck's draft"] * (stored.final is None)
 
 
 def brief_json(stored: StoredWalk) -> dict[str, object]:
@@ -38,17 +49,20 @@ def brief_json(stored: StoredWalk) -> dict[str, object]:
         "duration_s": stored.walk.duration_s,
         "breadcrumb": stored.walk.breadcrumb,
         "turns": stored.walk.turns,
+        "notice": stored.walk.notice,
+        "mission": stored.walk.mission,
+        "entries": stored.walk.entries,
     }
 
 
 def breadcrumb_text(breadcrumb: Breadcrumb) -> str:
     tried = [f"Lately: {', then '.join(breadcrumb.tried[-_SHOWN_STEPS:])}."] * (len(breadcrumb.tried) > 1)
-    return "\n".join(map(_wrapped, [breadcrumb.note, *tried, *_left_off(breadcrumb)]))
+    return "\n".join(map(wrapped, [breadcrumb.note, *tried, *_left_off(breadcrumb)]))
 
 
 def _left_off(breadcrumb: Breadcrumb | None) -> list[str]:
     return [f"You left off at {breadcrumb.file}:{breadcrumb.line}"] if breadcrumb and breadcrumb.file else []
 
 
-def _wrapped(line: str) -> str:
+def wrapped(line: str) -> str:
     return textwrap.fill(line, _WIDTH, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
