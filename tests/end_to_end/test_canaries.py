@@ -65,7 +65,12 @@ def test_the_search_sees_through_the_usual_encodings(hide):
 
 
 def strace(log, calls):
-    return [program("strace"), "-f", "--seccomp-bpf", "-qq", "-s", "4096", "-e", f"trace={calls}", "-o", str(log)]
+    """Each thread gets a file of its own, so that no call is cut in two by another's."""
+    return [program("strace"), "-ff", "--seccomp-bpf", "-qq", "-s", "4096", "-e", f"trace={calls}", "-o", str(log)]
+
+
+def calls_in(log):
+    return "".join(path.read_text() for path in log.parent.glob(f"{log.name}.*"))
 
 
 def test_a_marker_in_speech_a_diff_and_an_error_shows_nowhere_but_in_the_walk(tmp_path, monkeypatch):
@@ -80,7 +85,7 @@ def test_a_marker_in_speech_a_diff_and_an_error_shows_nowhere_but_in_the_walk(tm
     ):
         scene.prepare({"tracing": {"endpoint": traces.url}}, broker.port)
         laptop, duck, shop = scene.rig.laptop_home, scene.rig.duck_home, scene.shop
-        scene.rig.wrapper = [*strace(calls := tmp_path / "calls", "execve,openat,creat"), "-A", "-D"]
+        scene.rig.wrapper = [*strace(calls := tmp_path / "calls", "execve,openat,creat"), "-D"]
         (shop.folder / "paging.py").write_text(
             f"def count_pages(orders, per_page):\n    {IN_DIFF} = 1\n    raise ValueError('{IN_ERROR[::-1]}'[::-1])\n"
         )
@@ -113,7 +118,12 @@ def test_a_marker_in_speech_a_diff_and_an_error_shows_nowhere_but_in_the_walk(tm
     logs = "\n".join(
         [*(report.line for report in scene.agent.seen + scene.duck.seen), scene.agent.errors, scene.duck.errors]
     )
-    watched = {"broker": broker.carried, "traces": traces.bytes, "logs": logs.encode(), "commands": calls.read_bytes()}
+    watched = {
+        "broker": broker.carried,
+        "traces": traces.bytes,
+        "logs": logs.encode(),
+        "commands": calls_in(calls).encode(),
+    }
     signs_of_life = {
         "broker": b"homeassistant/device",
         "traces": b"final_brief",
@@ -124,14 +134,14 @@ def test_a_marker_in_speech_a_diff_and_an_error_shows_nowhere_but_in_the_walk(tm
         place: (signs_of_life[place] in data, markers_in(data)) for place, data in watched.items()
     } == dict.fromkeys(watched, (True, set()))
     assert (markers_under(temporary), markers_under(laptop), markers_under(duck)) == ({}, {}, {})
-    written = set(re.findall(r'openat\(\w+, "([^"]+)", [^)\n]*O_(?:WRONLY|RDWR)', calls.read_text()))
+    written = set(re.findall(r'openat\(\w+, "([^"]+)", [^)\n]*O_(?:WRONLY|RDWR)', calls_in(calls)))
     assert str(scene.duck_store) in written
     assert {path for path in written if not path.startswith((f"{laptop}/", f"{duck}/", "/dev/null"))} == set()
 
 
 def reached_for(log):
     """The addresses that were dialled; and those that no traced program listens on, with every look-up."""
-    text = log.read_text()
+    text = calls_in(log)
     place = r'sin6?_port=htons\((\d+)\).*?(?:inet_addr\(|AF_INET6, )"([^"]+)"'
     own = set(re.findall(rf"\b(?:bind|getsockname)\b.*?{place}", text))
     dialled = set(re.findall(rf"\b(?:connect|sendto|sendmm?sg)\(.*?{place}", text))

@@ -56,9 +56,9 @@ def corrupt_store(scene: Scene) -> None:
     scene.walk()
     walker.set_off(scene.duck)
     walker.take_turn(scene.duck)
-    for program, store in ((scene.duck, scene.duck_store), (scene.agent, scene.laptop_store)):
+    for program, path in ((scene.duck, scene.duck_store), (scene.agent, scene.laptop_store)):
         scene.kill(program)
-        _spoil_page(store, "sqlite_master")
+        _spoil_page(path, "sqlite_master")
     scene.start_duck()
     scene.start_agent()
     walker.wait_my_turn(scene.duck)
@@ -79,7 +79,7 @@ def corrupt_store(scene: Scene) -> None:
     scene.radio.restore()
     scene.until("the other walks", lambda: count(scene.laptop_store, "walks") == len(walker.diary))
     scene.finish()
-    kept = [len(list(store.parent.glob("*.damaged-?"))) for store in (scene.duck_store, scene.laptop_store)]
+    kept = [len(list(path.parent.glob("*.damaged-?"))) for path in (scene.duck_store, scene.laptop_store)]
     scene.verdict.check("each damaged file was set aside", kept == [3, 2])
 
 

@@ -38,6 +38,8 @@ def soak(scene: Scene, walks: int, seed: int) -> None:
             scene.settle()  # the two have met again, so that the fault has traffic to land in
         storm.walk(faults.get(number, ""))
         if number >= stormy:
+            while not scene.form.is_short and scene.duck.wait_for("job").content["job"] != "Rest":
+                pass  # a real engine at work holds 10 MiB more or less, from one moment to the next
             duck, agent = (psutil.Process(program.process.pid) for program in (scene.duck, scene.agent))
             growth.sample("duck", [duck, *duck.children()])
             growth.sample("agent", [agent])  # its children each write one brief, and end

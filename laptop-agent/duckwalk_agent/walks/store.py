@@ -78,7 +78,9 @@ def find_walk(store: sqlite3.Connection, name: str | None) -> StoredWalk:
     """By its number or its id; with no name, the latest."""
     if (latest := _one(store, "ORDER BY number DESC")) is None:
         raise DuckWalkError("There are no walks yet. Take one with the duck, or run: duckwalk talk")
-    wanted = (name or latest.walk.id).strip().lower().encode(errors="replace").decode()
+    if not name:
+        return latest
+    wanted = name.strip().lower().encode(errors="replace").decode()
     if found := _one(store, "WHERE id = ?1 OR CAST(number AS TEXT) = ?1", wanted):
         return found
     raise DuckWalkError(f"There is no walk {name!r}. Give a number from 1 to {latest.number}, or none for the latest.")

@@ -16,7 +16,7 @@ from duckwalk_models.engines.protocols import Chat, Checkpoint, Hearing, Languag
 
 LINE_FILE = "line.txt"
 """Beside the two homes. The engines are scripted if it is there."""
-_BEEP = Sound(np.sin(np.arange(HEARING_HZ // 10, dtype=np.float32) / 6) / 10, HEARING_HZ)
+_BEEP = Sound((np.sin(np.arange(HEARING_HZ // 10) / 6) / 10).astype(np.float32), HEARING_HZ)
 _BRIEF_S = 0.1
 """Long enough for a kill to land in."""
 
