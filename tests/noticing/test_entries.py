@@ -181,7 +181,7 @@ def test_a_model_that_fails_or_hears_nothing_gets_one_retry_and_then_the_plain_e
                 return [1 - self.sureness, 0, self.sureness]
             return [1] + [0] * (len(options) - 1)
 
-    for sureness, source, readings in ((0.8, "retry", 2), (1, "plain", 2), (0, "plain", 1)):
+    for sureness, source, readings in ((0.9, "retry", 2), (1, "plain", 2), (0, "plain", 1)):
         entry = Noticer(model := Deaf(sureness)).entry("", "I saw a heron.", "Sam")
         assert (entry.text, entry.source, model.readings) == ("Sam walked and noted: I saw a heron.", source, readings)
 
