@@ -13,6 +13,7 @@ from tests.support.journal import HERON, MOSS, NOTE
 ENGLISH = English(load_wording("words"))
 BOTH = "A robin and a wren were in the hedge"
 ROBIN, WREN = (Fact(f"a {bird} in the hedge", BOTH, bird, "in the hedge") for bird in ("robin", "wren"))
+EGRET = Fact("白鷺", "白鷺", "白鷺")
 SHARED = Entry(f"{BOTH}. Robins are loud.", "You saw a robin and a wren in the hedge.", (ROBIN, WREN))
 
 
@@ -33,6 +34,7 @@ def assert_grounded(entry):
         (NOTE, HERON, ["heron", "pond"], "You went out with the duck. There was maybe moss on the wall."),
         (NOTE, MOSS, ["moss", "wall"], "You went out with the duck. You saw a heron by the pond."),
         (SHARED, ROBIN, ["robin"], "A wren in the hedge."),
+        (Entry("川で白鷺と亀を見た", "川で白鷺と亀を見た", (EGRET, Fact("亀", "亀", "亀"))), EGRET, ["白鷺"], "亀."),
     ],
 )
 def test_a_deleted_fact_takes_its_words_and_leaves_the_others(entry, fact, gone, text):

@@ -38,7 +38,8 @@ def without_fact(entry: Entry, fact: Fact, english: English) -> Entry | None:
     said = _blanked(cut if all(other.quote in cut for other in others) else entry.said, own)
     others = [replace(other, text=_blanked(other.text, own), quote=_blanked(other.quote, own)) for other in others]
     gone = own | (english.content(f"{fact.text} {fact.quote}") - english.content(said))
-    kept = [sentence for sentence in english.sentences(entry.text) if not english.content(sentence) & gone]
+    sentences = english.sentences(entry.text)
+    kept = [one for one in sentences if not (english.content(one) & gone or fact.quote in one)]
     told = english.content(" ".join(kept))
     kept += [_sentence(other.text) for other in others if not _names([other], english) <= told]
     if not (others or english.content(said)):

@@ -20,8 +20,9 @@ MIGRATIONS: Migrations = [
     ["CREATE TABLE days (day INTEGER PRIMARY KEY, scores BLOB NOT NULL, nudges BLOB NOT NULL, greens BLOB NOT NULL)"]
 ]
 _Minute = Annotated[int, Meta(ge=0, lt=24 * 60)]
+_Day = Annotated[int, Meta(ge=0, le=10**6)]
 _Scores = dict[_Minute, Annotated[int, Meta(ge=0, le=100)]]
-SHAPES: Shapes = {"days": {"scores": _Scores, "nudges": set[_Minute], "greens": set[_Minute]}}
+SHAPES: Shapes = {"days": {"day": _Day, "scores": _Scores, "nudges": set[_Minute], "greens": set[_Minute]}}
 SLOT_MIN = 5
 """The highest score of each is kept. It is about the width of a pixel or two in the chart."""
 _KEPT_DAYS = 2 * 366

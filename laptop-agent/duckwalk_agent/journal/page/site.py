@@ -56,15 +56,17 @@ class Site:
 
     def work(self, stopping: Callable[[], bool]) -> None:
         """On the thread that opened the store. Between requests it reads the walks into the search index."""
-        is_indexed = False
+        is_indexed, wait_s = False, 0.0
         while not stopping():
             try:
-                job, future = self._jobs.get(timeout=_IDLE_S * is_indexed)
+                job, future = self._jobs.get(timeout=wait_s)
             except queue.Empty:
                 with self._laptop.store.mending():
                     is_indexed = is_indexed or self._search.catch_up(_INDEXED_AT_ONCE)
+                wait_s = _IDLE_S * is_indexed
             else:
                 self._do(job, future)
+                wait_s = _IDLE_S  # the rest of the page is about to be asked for
 
     def respond(self, request: Request) -> Response:
         numbers = re.findall(pattern := r"[0-9]{1,12}", request.path)

@@ -14,7 +14,7 @@ from duckwalk_models.preparation import fetch
 MODEL = CATALOGUE["resnet-50"]
 DOWNLOAD = f"a {sum(file.size_bytes for file in MODEL.downloads) / 1e6:.0f} MB image model from huggingface.co"
 _SURE = 0.8
-"""The mean over the views. Of scikit-image's 26 pictures, the surest wrong guess reached 0.76."""
+"""The mean over the views. Of 28 pictures from scikit-image and scikit-learn, the surest wrong guess reached 0.76."""
 _FAMILIES = {
     "bird": [*range(7, 25), *range(80, 101), *range(127, 147)],
     "dog": [*range(151, 269)],
