@@ -57,7 +57,7 @@ def talk_walk(name="talk", more=""):
 
 def notice_walk(name="notice", entry=NOTE):
     more = {"notice": "nature", "mission": entry.mission, "entries": (entry,)}
-    return Walk(name, None, (Turn(entry.said, entry.text),), Brief(entry.text), 22 * 60, **more)
+    return Walk(name, None, (), Brief(entry.text), 22 * 60, **more)
 
 
 def bring_home(store, walk, at=None):

@@ -42,9 +42,8 @@ def amend(laptop: Laptop, stored: StoredWalk, amendment: Amendment) -> None:
     with transaction(laptop.store):
         if (now := numbered(laptop.store, stored.number)) is None or now.walk != walk:
             raise DuckWalkError("That walk has just been changed from elsewhere. Look at it again first.")
-        # The turns and the draft say the old words again.
         draft = Brief("\n".join(one.text for one in entries))
-        rewrite_walk(laptop.store, replace(walk, entries=entries, turns=(), draft=draft))
+        rewrite_walk(laptop.store, replace(walk, entries=entries, draft=draft))
         forget_cases(laptop.store, walk.id)
         Mailbox(laptop.store, "laptop").post(Amend(walk.id, entries))
     take_brief_back(laptop, stored.number)
