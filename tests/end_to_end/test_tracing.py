@@ -1,3 +1,5 @@
+import os
+import signal
 import subprocess
 import time
 
@@ -55,7 +57,9 @@ def test_the_collector_s_own_receiver_takes_our_spans(home):
     port, tmux = free_port(), [program("tmux"), "-S", str(home / "tmux")]
     receiver = [program("otel-tui"), "--host", "127.0.0.1", "--http", str(port), "--grpc", str(free_port())]
     receiver.append("--disable-internal-metrics")
-    subprocess.run([*tmux, "new-session", "-d", "-x", "200", "-y", "50", *receiver], check=True)
+    pid = int(
+        subprocess.check_output([*tmux, "new-session", "-dPF", "#{pane_pid}", "-x", "200", "-y", "50", *receiver])
+    )
     try:
         until(lambda: is_listening(port))
         traces = Traces(TracingConfig(f"http://127.0.0.1:{port}"), pytest.fail)
@@ -63,7 +67,7 @@ def test_the_collector_s_own_receiver_takes_our_spans(home):
         traces.close()
         until(lambda: b"duckwalk-duck" in subprocess.check_output([*tmux, "capture-pane", "-p"]))
     finally:
-        subprocess.run([*tmux, "kill-server"], check=False)
+        os.kill(pid, signal.SIGKILL)  # it would outlive its terminal, which ends with it
 
 
 def test_a_receiver_that_is_down_is_told_of_once_without_its_address():

@@ -1,7 +1,7 @@
 """Delete a walk, or everything, from this laptop and from the duck.
 
-Everything is every walk, case and signal, and what the agent has learnt about you. The config and the pairing stay,
-and so does what `ask` and `index` wrote in your projects. It cannot be undone.
+Everything is every walk, photo, case and signal, the journal's weeks, and what the agent has learnt about you. The
+config and the pairing stay, and so does what `ask` and `index` wrote in your projects. It cannot be undone.
 """
 
 import sys
