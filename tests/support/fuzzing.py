@@ -1,4 +1,4 @@
-"""What the fuzz tests share. DUCKWALK_FUZZ=20 makes each twenty times as long, with a new seed."""
+"""What the fuzz tests share. DUCKWALK_FUZZ=20 gives each twenty times as many cases, with a new seed."""
 
 import os
 import sys

@@ -59,7 +59,7 @@ class Scene(ExitStack):
         self.laptop_store, self.duck_store = folder / "laptop" / "laptop.db", folder / "duck" / "duck.db"
         self._briefed: list[str] = []
         self._stopped: set[Program] = set()
-        self._tracebacks = 0
+        self._uncaught = 0
 
     def prepare(self, settings: Settings | None = None, broker_port: int | None = None) -> None:
         settings = {"walk": {"wait_for_walking": False}, **(settings or {})}
@@ -97,7 +97,8 @@ class Scene(ExitStack):
         self._stopped.add(program)
         with suppress(Stopped):
             program.look_for(timeout_s=PATIENCE_S)
-        self._tracebacks += "Traceback" in program.errors
+        self._uncaught += program.errors.count("Traceback")
+        self._uncaught += sum("The engines raised" in report.line for report in program.seen)
 
     def let_pass(self, seconds: float) -> None:
         """At once, on both programs' clocks."""
@@ -150,7 +151,7 @@ class Scene(ExitStack):
         self.stop(self.agent)
         arrived = arrivals(self.laptop_store)
         for fault, times in (
-            audit(self.walker.diary, arrived, self._briefed) | {"tracebacks": self._tracebacks}
+            audit(self.walker.diary, arrived, self._briefed) | {"uncaught errors": self._uncaught}
         ).items():
             self.verdict.check(f"{fault}: {times}", not times)
         return arrived

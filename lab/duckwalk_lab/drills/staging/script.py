@@ -31,7 +31,7 @@ class _Script:
     def speak(self, text: str) -> Sound:
         return _BEEP
 
-    def stream(self, text: str) -> Iterator[Sound]:
+    def stream(self, text: str, stretch: float = 1) -> Iterator[Sound]:
         yield _BEEP
 
     def chat(self, messages: Chat, max_tokens: int, temperature: float = 0) -> str:
