@@ -18,6 +18,7 @@ from duckwalk_appliance.card import Card
 from duckwalk_appliance.duck import Duck
 from duckwalk_appliance.engines.supervisor import Supervisor
 from duckwalk_appliance.journal import Journal
+from duckwalk_appliance.noticing import memory
 from duckwalk_appliance.outside.laptops import Laptops
 from duckwalk_appliance.pairing.keyring import Keyring
 from duckwalk_appliance.pairing.setup import Setup
@@ -29,7 +30,12 @@ from duckwalk_firmware import cues
 from duckwalk_firmware.body import Body
 from duckwalk_models.engines.loading import Engines
 
-_PARTS = {"link": mailbox.MIGRATIONS, "journal": journal.MIGRATIONS, "volume": volume.MIGRATIONS}
+_PARTS = {
+    "link": mailbox.MIGRATIONS,
+    "journal": journal.MIGRATIONS,
+    "volume": volume.MIGRATIONS,
+    "memory": memory.MIGRATIONS,
+}
 
 
 @dataclass(frozen=True)
@@ -50,13 +56,16 @@ def assemble(program: str, body: Body, engines: Engines, config: Config, log: Re
     with (
         closing(body),
         only_one(program, folders.state),
-        closing(Card(folders.state / f"{program}.db", _PARTS, {**mailbox.SHAPES, **journal.SHAPES})) as card,
+        closing(
+            Card(folders.state / f"{program}.db", _PARTS, {**mailbox.SHAPES, **journal.SHAPES, **memory.SHAPES})
+        ) as card,
         closing(Supervisor(engines, report)) as supervisor,
     ):
         lines = load_lines(folders.config)
         diary, loudness = Journal(card, Mailbox(card.store, "duck"), timeline), volume.Volume(card, lines)
         duck = Duck(body, supervisor, diary, loudness, config.walk, engines.profile, lines, report)
         laptops = Laptops(duck, diary, loudness, folders.config, config.link, report)
+        duck.housekeeping.has_a_laptop = laptops.are_expected
         report.listeners.append(laptops.follow)
         keyring = Keyring(folders.config, diary, laptops, report)
         with closing(Setup(duck, body, diary, keyring, folders.config, lines, report)) as setup:
@@ -93,6 +102,7 @@ def _take_in(laptop: str, news: News, parts: Assembly, service: Service) -> None
         parts.report(change)
     for message in news.received:
         if isinstance(message, Nudge):
+            parts.duck.notebook.invite(message.notice)
             parts.duck.happen(Event.NUDGED_GENTLY if message.gentle else Event.NUDGED)
         elif isinstance(message, Breadcrumb):
             parts.report(Report("breadcrumb", "A breadcrumb has arrived."))

@@ -20,10 +20,11 @@ from duckwalk_appliance.journal import Journal
 from duckwalk_appliance.listening.ear import Ear
 from duckwalk_appliance.listening.transcriber import Transcriber
 from duckwalk_appliance.mouth import Mouth, Utterance
+from duckwalk_appliance.noticing.notebook import Notebook
 from duckwalk_appliance.steps import StepWatch
 from duckwalk_appliance.thinker import Thinker
 from duckwalk_appliance.volume import Volume
-from duckwalk_appliance.walk import AT_REST, TABLE, Event, Phase, WalkState, due, mic_use, step
+from duckwalk_appliance.walk import AT_REST, TABLE, Event, MicUse, Phase, WalkState, due, mic_use, step
 from duckwalk_firmware import cues
 from duckwalk_firmware.body import Body
 from duckwalk_firmware.gestures import Gesture
@@ -33,7 +34,10 @@ from duckwalk_models.profiles import Profile
 
 _TICK_S = 0.25
 _SPOKEN_BRIEF_WORDS = 35
-_RESUMED = {"waiting": Event.RESUMED_WAITING, "talking": Event.RESUMED_TALKING, "closing": Event.RESUMED_CLOSING}
+_FRESH_BREADCRUMB_S = 2
+"""A press asks the laptop for one. The duck gives it this long to bring trouble, before it gives a mission."""
+_LAST_WORD_S = 0.3
+"""People let go of the button on their last word, and the sound card is behind."""
 
 
 class Duck:
@@ -56,7 +60,8 @@ class Duck:
         self._config, self._lines, self._report = config, lines, report
         self._volume = volume
         self.housekeeping = Housekeeping(body, journal, volume, lines, self.say, report)
-        self.performers: list[object] = [self.housekeeping]
+        self.notebook = Notebook(engines, journal, self.inbox, config, lines, self.say, self._failed, report)
+        self.performers: list[object] = [self.housekeeping, self.notebook]
         pace = self.housekeeping.pace
         self._words = Transcriber(engines, self.inbox, pace, lines, self._heard)
         self._ear = Ear(body, self._words, self.inbox, pace, config, profile, partial(self.happen, Event.WOKEN))
@@ -69,6 +74,7 @@ class Duck:
         self._reply = Utterance("", is_whole=True)
         self._brief = Brief("")
         self._attentive = self._has_hummed = False
+        self._held_s = 0.0
         body.pins.watch_button(self.inbox.later(self._pressed))
 
     def resume(self) -> None:
@@ -77,7 +83,7 @@ class Duck:
             walk = self._journal.walk
             offered = walk.elapsed_s >= self._config.wrap_up_min * 60
             self.state = WalkState(began_s=time.monotonic() - walk.elapsed_s, offered_wrap_up=offered)
-            self.happen(_RESUMED[walk.stage])
+            self.happen(Event(f"resumed_{walk.stage}"))
 
     def tick(self) -> None:
         """Handles one thing from the inbox, then whatever has become true."""
@@ -87,7 +93,7 @@ class Duck:
         self._floor.think_ahead(self.state.phase)
         if event := self._observe():
             self.happen(event)
-        if self.state.phase in AT_REST:
+        if self.state.phase in (*AT_REST, Phase.NOTICING):
             self._engines.rest(time.monotonic())
         if (is_slow := self._floor.is_keeping_you_waiting(self.state.phase)) and not self._has_hummed:
             self.housekeeping.cue(cues.THINKING)
@@ -101,8 +107,8 @@ class Duck:
             self._report(Report("attentive" if attentive else "engaged", ""))
 
     def happen(self, event: Event) -> None:
-        before = self.state.phase
-        self.state, actions = step(self.state, event, time.monotonic(), self._config)
+        before, may_notice = self.state.phase, bool(self.notebook.kind_due)
+        self.state, actions = step(self.state, event, time.monotonic(), self._config, may_notice)
         for action in actions:
             elsewhere = (getattr(performer, action) for performer in self.performers if hasattr(performer, action))
             (getattr(self, f"_{action}", None) or next(elsewhere))()
@@ -110,9 +116,9 @@ class Duck:
         if self.state.phase != before:
             self._report(Report(self.state.phase, ""))
 
-    def say(self, text: str) -> None:
+    def say(self, text: str, slowly: bool = False) -> None:
         self._report(Report("says", "", {"text": text}))
-        self._mouth.play(self._mouth.voice(text), partial(self.happen, Event.SPOKEN))
+        self._mouth.play(self._mouth.voice(text, slowly=slowly), partial(self.happen, Event.SPOKEN))
 
     def _pressed(self, gesture: Gesture) -> None:
         self._report(Report("button", "", {"gesture": gesture}))
@@ -129,15 +135,30 @@ class Duck:
             return Event.BATTERY_FLAT
         if self.housekeeping.needs_care and (phase, Event.NEEDS_CARE) in TABLE and not self._floor.is_mid_turn:
             return Event.NEEDS_CARE
-        if phase == Phase.WAITING and self._has_set_off():
+        is_quiet = not (self._ear.busy or self.state.touched)
+        if phase == Phase.WAITING and self.notebook.kind_due:
+            if is_quiet and self._ear.use != MicUse.TALK and self._elapsed_s >= _FRESH_BREADCRUMB_S:
+                return Event.NOTHING_TO_SOLVE
+        elif phase == Phase.WAITING and self._has_set_off():
             return Event.WALKING
-        if phase == Phase.CLOSING and not self._ear.busy:
+        elif phase == Phase.NOTING:
+            if self._has_let_go():
+                return Event.RELEASED
+        elif self._journal.is_open and self._journal.walk.notice:
+            if is_quiet and (event := self.notebook.observe(phase)):
+                return event
+        elif phase == Phase.CLOSING and not self._ear.busy:
             return Event.ALL_HEARD
         return self._floor.observe(phase) or due(self.state, time.monotonic(), self._config, self._floor.is_mid_turn)
 
+    def _has_let_go(self) -> bool:
+        if self._body.pins.button.is_pressed:
+            self._held_s = time.monotonic()
+        return time.monotonic() - max(self._held_s, self.state.active_s) >= _LAST_WORD_S
+
     def _has_set_off(self) -> bool:
         try:
-            return self._steps.has_set_off()
+            return not self._config.wait_for_walking or self._steps.has_set_off()
         except OSError as error:
             self._failed(Failed(f"The accelerometer does not answer ({error.strerror}). Check its wires."))
             return True
@@ -149,11 +170,20 @@ class Duck:
     def _heard(self, result: Result, is_late: bool) -> None:
         if not isinstance(result, str):
             self._failed(result)
-        elif self._volume.obeys(result):
+        elif not (self._journal.unanswered and self._journal.walk.notice) and self._volume.obeys(result):
             self.happen(Event.VOLUME_SET)
         elif result and self._journal.is_open:
-            (self._journal.add_late_words if is_late else self._journal.add_words)(result, self._elapsed_s)
-            self._report(Report("heard", "", {"text": result}))
+            self._keep(result, is_late)
+
+    def _keep(self, words: str, is_late: bool) -> None:
+        if (event := self.notebook.asked_at_the_start(words)) and (self.state.phase, event) in TABLE:
+            return self.happen(event)
+        if self._journal.walk.notice:
+            words, is_late = self.notebook.for_the_note(words), False
+        if words:
+            (self._journal.add_late_words if is_late else self._journal.add_words)(words, self._elapsed_s)
+            self._report(Report("heard", "", {"text": words}))
+        return None
 
     def _failed(self, result: Result) -> None:
         self.housekeeping.trouble(result.cause if isinstance(result, Failed) else "An engine gave no answer.")
@@ -166,6 +196,7 @@ class Duck:
 
     def _begin(self) -> None:
         self._journal.begin()
+        self.notebook.drop_work()
         self._engines.rouse(retry_language=True)
         self._report(Report("began", "A walk has begun."))
 
@@ -180,6 +211,7 @@ class Duck:
         self.say(self._lines.line("lines.never_left"))
 
     def _set_off(self) -> None:
+        self.notebook.invite("")
         self._journal.reach("talking", 0)
         self._floor.begin()
         self.housekeeping.cue(cues.LISTENING)
@@ -187,6 +219,9 @@ class Duck:
     def _turn_back(self) -> None:
         self._thinker.forget()
         self._journal.reach("closing", self._elapsed_s)
+
+    def _stop_thinking(self) -> None:
+        self._thinker.forget()
 
     def _drop_thought(self) -> None:
         self._thinker.drop()

@@ -36,6 +36,7 @@ class Housekeeping:
         self.is_linked = self.is_off = self._has_warned_of_card = False
         self.put_off: Callable[[], None] = lambda: None
         """Tells the laptop that you said "later"."""
+        self.has_a_laptop: Callable[[], bool] = lambda: True
         self._body, self._journal, self._volume, self._say, self._report = body, journal, volume, say, report
         self._line = partial(_line, lines)
 
@@ -84,14 +85,14 @@ class Housekeeping:
         self.put_off()
 
     def tell_status(self) -> None:
-        charge, waiting = self.battery.charge, self._journal.undelivered
+        charge, waiting, has_a_laptop = self.battery.charge, self._journal.undelivered, self.has_a_laptop()
         parts = [
             charge and self._line("charging" if charge.charging else "battery", percent=str(charge.percent)),
-            self._line("linked" if self.is_linked else "unlinked"),
+            has_a_laptop and self._line("linked" if self.is_linked else "unlinked"),
             self._journal.card.is_failing and self._line("full_card"),
-            waiting and self._line("undelivered", walks=counted(waiting, "walk")),
+            waiting and self._line("undelivered" if has_a_laptop else "diary", walks=counted(waiting, "walk")),
         ]
-        self._say(" ".join(part for part in parts if part))
+        self._say(" ".join(part for part in parts if part) or self._line("never_left"))
 
     def warn(self) -> None:
         if self.battery.needs_warning:

@@ -1,8 +1,9 @@
 """The walk in progress, on disk. Each phrase is committed as it is recognised, and each reply before it is spoken."""
 
 import secrets
+import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Annotated, Literal
 
@@ -13,9 +14,10 @@ from msgspec.structs import replace
 from duckwalk.clock import this_instant
 from duckwalk.link.envelope import MAX_BODY_BYTES
 from duckwalk.link.mailbox import Mailbox
-from duckwalk.messages import Breadcrumb, Brief, Turn, Walk
+from duckwalk.messages import Breadcrumb, Brief, Entry, Message, Notice, Turn, Walk
 from duckwalk.storage import Migrations, Shapes, transaction
 from duckwalk_appliance.card import Card
+from duckwalk_appliance.noticing.memory import Memory
 from duckwalk_appliance.timeline import Timeline
 
 MIGRATIONS: Migrations = [
@@ -28,9 +30,14 @@ MIGRATIONS: Migrations = [
         "ALTER TABLE breadcrumb ADD laptop TEXT NOT NULL DEFAULT ''",
         "ALTER TABLE walk ADD laptop TEXT NOT NULL DEFAULT ''",
     ],
+    [
+        "ALTER TABLE walk ADD notice TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE walk ADD mission TEXT NOT NULL DEFAULT ''",
+        "CREATE TABLE entries (number INTEGER PRIMARY KEY, body BLOB NOT NULL)",
+    ],
 ]
 
-Stage = Literal["waiting", "talking", "closing"]
+Stage = Literal["waiting", "talking", "noticing", "closing"]
 SHAPES: Shapes = {
     "breadcrumb": {"body": Breadcrumb, "laptop": str},
     "walk": {
@@ -38,8 +45,10 @@ SHAPES: Shapes = {
         "stage": Stage,
         "breadcrumb": Breadcrumb | None,
         "elapsed_s": Annotated[float, Meta(ge=0, le=1e6)],
+        "notice": Notice,
     },
     "turns": {"body": Turn},
+    "entries": {"body": Entry},
 }
 
 
@@ -52,6 +61,14 @@ class OpenWalk:
     turns: list[Turn]
     laptop: str = ""
     """Whose breadcrumb it began with. The walk goes home to no other."""
+    notice: Notice = ""
+    mission: str = ""
+    entries: list[Entry] = field(default_factory=list)
+    """A note that is not yet among them is the unanswered turn."""
+
+    @property
+    def has_words(self) -> bool:
+        return any(turn.heard for turn in self.turns)
 
     @property
     def last_question(self) -> str:
@@ -65,17 +82,22 @@ class OpenWalk:
 class Journal:
     def __init__(self, card: Card, mailbox: Mailbox, timeline: Timeline) -> None:
         self.card, self.mailbox, self._timeline = card, mailbox, timeline
-        self._store = mailbox.store
+        self._store, self.memory = mailbox.store, Memory(mailbox.store)
         self._walk: OpenWalk | None = None
         kept, laptop = self._store.execute("SELECT body, laptop FROM breadcrumb").fetchone() or (None, "")
         self._next_breadcrumb, self._next_laptop = _breadcrumb(kept), str(laptop)
         bodies = dict(self._store.execute("SELECT number, body FROM turns ORDER BY number"))
         turns = [msgspec.json.decode(body, type=Turn) for body in bodies.values()]
-        if row := self._store.execute("SELECT id, stage, breadcrumb, elapsed_s, laptop FROM walk").fetchone():
-            self._walk = OpenWalk(row[0], row[1], _breadcrumb(row[2]), row[3], turns, row[4])
-        elif turns:  # they were salvaged without their walk
+        written = self._store.execute("SELECT body FROM entries ORDER BY number")
+        entries = [msgspec.json.decode(body, type=Entry) for (body,) in written]
+        query = "SELECT id, stage, breadcrumb, elapsed_s, laptop, notice, mission FROM walk"
+        if row := self._store.execute(query).fetchone():
+            self._walk = OpenWalk(row[0], row[1], _breadcrumb(row[2]), row[3], turns, row[4], row[5], row[6], entries)
+        elif entries:  # they were salvaged without their walk
+            self._walk = OpenWalk(_new_id(), "noticing", None, 0, turns, "", "walk", entries[-1].mission, entries)
+        elif turns:
             self._walk = OpenWalk(_new_id(), "talking", self._next_breadcrumb, 0, turns, self._next_laptop)
-        if turns and not (row and list(bodies) == list(range(len(turns)))):
+        if (turns or entries) and not (row and list(bodies) == list(range(len(turns)))):
             self._commit(self._save_whole_walk)
         card.when_mended = self._save_whole_walk
         card.wipe_soon()  # the power may have gone between a delivery and its wipe
@@ -112,22 +134,26 @@ class Journal:
         with transaction(self._store):
             row = (msgspec.json.encode(breadcrumb), laptop)
             self._store.execute("INSERT OR REPLACE INTO breadcrumb VALUES (1, ?, ?)", row)
-            if self._walk and not any(turn.heard for turn in self._walk.turns):
+            if self._walk and not (self._walk.has_words or self._walk.notice):
                 self._walk.breadcrumb, self._walk.laptop = breadcrumb, laptop
                 self._save_walk()
         self._next_breadcrumb, self._next_laptop = breadcrumb, laptop
 
-    def erase_delivered(self, walk: Walk) -> None:
+    def erase_delivered(self, walk: Walk, laptop: str = "") -> None:
         """Its breadcrumb too, unless a newer one has come. So a lost duck tells little."""
+        self._commit(partial(self.memory.delivered, walk.id, laptop))
         if walk.breadcrumb == self._next_breadcrumb:
             self._drop_breadcrumb()
         self.card.wipe_soon()
 
     def forget(self, laptop: str, walk_id: str = "") -> None:
-        """One walk, or the laptop's breadcrumb. Only the laptop knows which other walks are to go, and drops those."""
+        """One walk, or the laptop's breadcrumb and facts. Only the laptop knows which undelivered walks are to go."""
         if walk_id:
-            self._commit(partial(self.mailbox.withdraw, Walk, laptop, walk_id))
+            self._commit(
+                partial(self.mailbox.withdraw, Walk, laptop, walk_id), partial(self.memory.forget_walk, laptop, walk_id)
+            )
         else:
+            self._commit(partial(self.memory.forget_laptop, laptop))
             self.card.remove_set_aside()
             if laptop == self._next_laptop:
                 self._drop_breadcrumb()
@@ -171,15 +197,60 @@ class Journal:
             partial(self._store.execute, "UPDATE walk SET stage = ?, elapsed_s = ?", (self.walk.stage, elapsed_s)),
         )
 
+    def turn_to_notice(self, kind: Notice) -> None:
+        """What was said at the press is its first note. The breadcrumb is no part of it."""
+        walk = self.walk
+        walk.stage, walk.notice, walk.breadcrumb = "noticing", kind, None
+        walk.turns = [Turn(turn.heard) for turn in walk.turns if turn.heard]
+        self._commit(self._save_whole_walk)
+
+    def turn_to_talk(self) -> None:
+        """The note in hand opens a new walk. Any entries go home as the walk that they were."""
+        noticed = self.walk
+        posting = [partial(self._post, self._finished(Brief("")), noticed.laptop)] if noticed.entries else []
+        self._walk = OpenWalk(_new_id(), "talking", self._next_breadcrumb, 0, noticed.turns, self._next_laptop)
+        self._commit(*posting, self._save_whole_walk)
+
+    def set_mission(self, kind: Notice, mission: str) -> None:
+        self.walk.notice, self.walk.mission = kind, mission
+        self._commit(self._save_walk)
+
+    def add_entry(self, entry: Entry) -> None:
+        """In place of the note that it was written from."""
+        self.walk.entries, self.walk.turns = [*self.walk.entries, entry], []
+        self._commit(self._save_whole_walk)
+
+    def last_entry(self) -> Entry | None:
+        """Of this walk, or of those in the outbox, which is the whole diary of a duck with no laptop."""
+
+        def undelivered() -> Entry | None:
+            bodies = map(self.mailbox.body, reversed(self.mailbox.waiting(time.time())))
+            messages = (msgspec.json.decode(body, type=Message) for body in bodies)
+            return next((one.entries[-1] for one in messages if isinstance(one, Walk) and one.entries), None)
+
+        return self._walk.entries[-1] if self._walk and self._walk.entries else self.card.write(undelivered)
+
     def file(self, draft: Brief) -> Walk:
         """Moves the walk to the outbox in one step: at any instant it is in exactly one of the two."""
+        walk = self._finished(draft)
+        self._commit(partial(self._post, walk, self.walk.laptop), self._delete_walk)
+        self._walk = None
+        return walk
+
+    def _finished(self, draft: Brief) -> Walk:
+        """The draft of a notice walk is its entries."""
         taken, ended = self.walk, this_instant()
         spans = self._timeline.spans(ended.uptime_s)
         walk = Walk(taken.id, taken.breadcrumb, tuple(taken.turns), draft, round(taken.elapsed_s, 1), ended, spans)
-        walk = _within_one_message(walk)
-        self._commit(partial(self.mailbox.post, walk, recipient=taken.laptop), self._delete_walk)
-        self._walk = None
-        return walk
+        if taken.notice:
+            draft, entries = Brief("\n".join(entry.text for entry in taken.entries)), tuple(taken.entries)
+            walk = replace(walk, turns=(), draft=draft, notice=taken.notice, mission=taken.mission, entries=entries)
+        return _within_one_message(walk)
+
+    def _post(self, walk: Walk, laptop: str) -> None:
+        self.mailbox.post(walk, recipient=laptop)
+        if walk.notice:
+            self.memory.keep(walk, laptop)
 
     def abandon(self) -> None:
         self._commit(self._delete_walk)
@@ -200,6 +271,7 @@ class Journal:
 
     def _delete_walk(self) -> None:
         self._store.execute("DELETE FROM turns")
+        self._store.execute("DELETE FROM entries")
         self._store.execute("DELETE FROM walk")
 
     def _save_whole_walk(self) -> None:
@@ -210,11 +282,15 @@ class Journal:
                 self._save_walk()
                 rows = enumerate(map(msgspec.json.encode, self._walk.turns))
                 self._store.executemany("INSERT INTO turns VALUES (?, ?)", rows)
+                rows = enumerate(map(msgspec.json.encode, self._walk.entries))
+                self._store.executemany("INSERT INTO entries VALUES (?, ?)", rows)
 
     def _save_walk(self) -> None:
         walk = self.walk
         row = (walk.id, walk.stage, msgspec.json.encode(walk.breadcrumb), walk.elapsed_s, walk.laptop)
-        self._store.execute("INSERT OR REPLACE INTO walk VALUES (?, ?, ?, ?, ?)", row)
+        self._store.execute(
+            "INSERT OR REPLACE INTO walk VALUES (?, ?, ?, ?, ?, ?, ?)", (*row, walk.notice, walk.mission)
+        )
 
 
 def _new_id() -> str:
@@ -230,8 +306,10 @@ def _within_one_message(walk: Walk) -> Walk:
             walk = replace(walk, breadcrumb=None)
         elif walk.turns:
             walk = replace(walk, turns=walk.turns[1 + len(walk.turns) // 20 :])
-        else:
+        elif walk.draft != Brief(""):
             walk = replace(walk, draft=Brief(""))
+        else:
+            walk = replace(walk, entries=walk.entries[1:])
     return walk
 
 

@@ -61,7 +61,7 @@ class Mouth:
     def saying(self) -> str:
         return self._playing.text if self._playing else ""
 
-    def voice(self, text: str, urgency: Urgency = Urgency.SPEAKING) -> Utterance:
+    def voice(self, text: str, urgency: Urgency = Urgency.SPEAKING, slowly: bool = False) -> Utterance:
         """Begins to make the sound, without playing it. There is none for an empty text, or if the voice fails."""
         if kept := next((one for one in self._kept if one.text == text), None):
             return kept
@@ -82,7 +82,7 @@ class Mouth:
             self._pass_on(utterance)
 
         if text:
-            ticket = Ticket(Say(text), urgency, self._inbox.later(ended), self._inbox.later(made))
+            ticket = Ticket(Say(text, slowly), urgency, self._inbox.later(ended), self._inbox.later(made))
             utterance.ticket = self._engines.submit(ticket)
         return utterance
 

@@ -1,6 +1,7 @@
 """The duck's set lines, and text put the way that a person would say it: `get_user_by_id()` is "get user by I D"."""
 
 import re
+import unicodedata
 from pathlib import Path
 
 from duckwalk.settings.wording import Wording
@@ -31,4 +32,9 @@ def pronounce(text: str, lines: Wording) -> str:
     text = re.sub(r"[\w'’]+#?", lambda word: words.get(word[0].lower(), word[0]), text)
     for written, _, spoken in (entry.partition(" ") for entry in lines.all("spoken.symbols")):
         text = text.replace(written, f" {spoken} ")
-    return re.sub(r" (?=[,.?!;:](?: |$))", "", " ".join(_UNSAYABLE.sub(" ", text).split()))
+    return re.sub(r" (?=[,.?!;:](?: |$))", "", " ".join(_UNSAYABLE.sub(_unsaid, text).split()))
+
+
+def _unsaid(found: re.Match[str]) -> str:
+    """`\\w` leaves out marks, which are the vowels of many scripts."""
+    return found[0] if unicodedata.category(found[0][0]).startswith("M") else " "

@@ -11,6 +11,9 @@ the draft brief is read out.
 The button's gestures are events like any other, so the table is also the whole of what the button does. A touch hushes
 a speaking duck at once, and the press or hold that it turns out to be then does nothing more.
 
+With nothing to solve, or when asked, the wait becomes a notice walk. That goes round too: ponder, tell, keep quiet,
+and take a note for as long as the button is held. Its mic is open for nothing else.
+
 Five presses offer to pair. A press accepts only once the laptop has proved that it has the code.
 """
 
@@ -25,6 +28,9 @@ ABANDONED_S = 20 * 60
 """So long without a word, once wrapping up has been offered, and the duck has been left on a shelf."""
 LONGEST_WALK_S = 6 * 3600
 """Beyond the wrap-up. It keeps any walk within one message."""
+LONGEST_NOTE_S = 60
+FORGOTTEN_S = 8 * 3600
+"""A day out, with the duck left at home. After that a notice walk is filed as it stands."""
 _PARTING_PAUSE_S, _PARTING_WORDS_S = 1, 60
 _ANSWER_S = 4
 """The offer to wrap up leaves this long for an answer to the last question to begin."""
@@ -41,6 +47,10 @@ class Phase(StrEnum):
     THINKING = auto()
     SPEAKING = auto()
     LISTENING = auto()
+    PONDERING = auto()
+    TELLING = auto()
+    NOTICING = auto()
+    NOTING = auto()
     CLOSING = auto()
     DRAFTING = auto()
     BRIEFING = auto()
@@ -76,6 +86,14 @@ class Event(StrEnum):
     OVERDUE = auto()
     ALL_HEARD = auto()
     DRAFTED = auto()
+    NOTHING_TO_SOLVE = auto()
+    ASKED_TO_NOTICE = auto()
+    ASKED_TO_READ = auto()
+    ASKED_TO_TALK = auto()
+    RELEASED = auto()
+    PONDERED = auto()
+    ALL_NOTED = auto()
+    RESUMED_NOTICING = auto()
     RESUMED_WAITING = auto()
     RESUMED_TALKING = auto()
     RESUMED_CLOSING = auto()
@@ -113,6 +131,17 @@ class Action(StrEnum):
     DRAFT = auto()
     FILE_WALK = auto()
     SPEAK_BRIEF = auto()
+    STOP_THINKING = auto()
+    TAKE_NOTICE = auto()
+    TAKE_UP_NOTES = auto()
+    OPEN_NOTE = auto()
+    OWE_VOLUME = auto()
+    ANSWER = auto()
+    REPEAT_MISSION = auto()
+    DROP_WORK = auto()
+    HAND_OVER = auto()
+    DROP_WALK = auto()
+    WELCOME_BACK = auto()
 
 
 class MicUse(StrEnum):
@@ -125,10 +154,19 @@ class MicUse(StrEnum):
 
 P, E, A = Phase, Event, Action
 _PAIRING = (P.PAIRING, P.ACCEPTING)
-_LAPSES_S = {P.NUDGING: 120, P.OFFERING_OFF: 10, **dict.fromkeys(_PAIRING, 360)}
-"""Each step of a pairing has its own time-out, so this one only ends a pairing that has hung."""
+_LAPSES_S = {
+    P.NUDGING: 120,
+    P.OFFERING_OFF: 10,
+    P.NOTING: LONGEST_NOTE_S,
+    P.NOTICING: FORGOTTEN_S,
+    **dict.fromkeys(_PAIRING, 360),
+}
+"""Each step of a pairing has its own time-out, so the one here only ends a pairing that has hung."""
 AT_REST = (P.IDLE, P.NUDGING)
 TALKING = (P.THINKING, P.SPEAKING, P.LISTENING)
+ON_NOTICE = (P.PONDERING, P.TELLING, P.NOTICING, P.NOTING)
+_STARTING = (P.WAITING, *TALKING)
+_CHANGE_COURSE = (A.IGNORE_STEPS, A.HUSH, A.STOP_THINKING)
 _GESTURE_ENDS = (E.PRESSED, E.HELD, E.PRESSED_TWICE, E.PRESSED_THRICE, E.PRESSED_FIVE_TIMES, E.FUMBLED)
 
 TABLE: dict[tuple[Phase, Event], tuple[Phase, tuple[Action, ...]]] = {
@@ -184,11 +222,29 @@ TABLE: dict[tuple[Phase, Event], tuple[Phase, tuple[Action, ...]]] = {
     (P.LISTENING, E.NEEDS_CARE): (P.SPEAKING, (A.WARN,)),
     (P.LISTENING, E.BATTERY_FLAT): (P.CLOSING, (A.TURN_BACK,)),
     (P.LISTENING, E.OVERDUE): (P.CLOSING, (A.TURN_BACK,)),
+    (P.WAITING, E.NOTHING_TO_SOLVE): (P.PONDERING, (*_CHANGE_COURSE, A.TAKE_NOTICE)),
+    **{(phase, E.ASKED_TO_NOTICE): (P.PONDERING, (*_CHANGE_COURSE, A.TAKE_NOTICE)) for phase in _STARTING},
+    **{(phase, E.ASKED_TO_READ): (P.BRIEFING, (*_CHANGE_COURSE, A.DROP_WALK, A.ANSWER)) for phase in _STARTING},
+    (P.IDLE, E.RESUMED_NOTICING): (P.PONDERING, (A.TAKE_UP_NOTES,)),
+    (P.PONDERING, E.PONDERED): (P.TELLING, (A.ANSWER,)),
+    (P.PONDERING, E.ASKED_TO_TALK): (P.THINKING, (A.HAND_OVER, A.SET_OFF)),
+    (P.TELLING, E.SPOKEN): (P.NOTICING, ()),
+    **{(P.TELLING, touch): (P.NOTICING, (A.DROP_WORK, A.HUSH)) for touch in (E.TOUCHED, E.PRESSED)},
+    **{(phase, E.HELD): (P.NOTING, (A.HUSH, A.OPEN_NOTE)) for phase in (P.PONDERING, P.TELLING, P.NOTICING)},
+    **{(P.NOTING, end): (P.PONDERING, ()) for end in (E.RELEASED, E.LAPSED)},
+    **{(phase, E.VOLUME_SET): (phase, (A.OWE_VOLUME,)) for phase in (P.NOTING, P.PONDERING)},
+    (P.NOTICING, E.PRESSED_TWICE): (P.TELLING, (A.REPEAT_MISSION,)),
+    (P.NOTICING, E.NEEDS_CARE): (P.TELLING, (A.WARN,)),
+    (P.NOTICING, E.NUDGED): (P.NOTICING, (A.BUZZ,)),
+    (P.NOTICING, E.LAPSED): (P.IDLE, (A.FILE_WALK,)),
+    **{(P.NOTICING, end): (P.CLOSING, (A.TURN_BACK,)) for end in (E.PRESSED, E.BATTERY_FLAT, E.OVERDUE)},
+    **{(phase, E.PRESSED): (P.CLOSING, (A.TURN_BACK,)) for phase in (P.PONDERING, P.NOTING)},
+    (P.CLOSING, E.ALL_NOTED): (P.BRIEFING, (A.WELCOME_BACK, A.FILE_WALK)),
     (P.CLOSING, E.ALL_HEARD): (P.DRAFTING, (A.DRAFT,)),
     (P.DRAFTING, E.DRAFTED): (P.BRIEFING, (A.FILE_WALK, A.SPEAK_BRIEF)),
     (P.BRIEFING, E.SPOKEN): (P.IDLE, ()),
-    (P.BRIEFING, E.TOUCHED): (P.IDLE, (A.HUSH,)),
-    (P.BRIEFING, E.PRESSED): (P.IDLE, (A.HUSH,)),
+    (P.BRIEFING, E.TOUCHED): (P.IDLE, (A.DROP_WORK, A.HUSH)),
+    (P.BRIEFING, E.PRESSED): (P.IDLE, (A.DROP_WORK, A.HUSH)),
 }
 
 
@@ -206,14 +262,17 @@ class WalkState:
     """By the latest touch."""
 
 
-def step(state: WalkState, event: Event, now_s: float, config: WalkConfig) -> tuple[WalkState, tuple[Action, ...]]:
+def step(
+    state: WalkState, event: Event, now_s: float, config: WalkConfig, may_notice: bool = False
+) -> tuple[WalkState, tuple[Action, ...]]:
+    """With `may_notice` a press always waits, since the wait is where a notice walk begins."""
     if event == E.TOUCHED:
         state = replace(state, touched=True, hushed=(state.phase, event) in TABLE)
     elif state.touched and event in _GESTURE_ENDS:
         state = replace(state, touched=False)
-        if state.hushed and event in (E.PRESSED, E.HELD):
+        if state.hushed and (event == E.PRESSED or (event == E.HELD and state.phase != P.NOTICING)):
             return state, ()
-    if state.phase in AT_REST and event == E.PRESSED and not config.wait_for_walking:
+    if state.phase in AT_REST and event == E.PRESSED and not (config.wait_for_walking or may_notice):
         event = E.HELD
     if (state.phase, event) not in TABLE:
         return state, ()
@@ -240,8 +299,10 @@ def due(state: WalkState, now_s: float, config: WalkConfig, mid_turn: bool) -> E
 
 
 def mic_use(state: WalkState, now_s: float, config: WalkConfig, was: MicUse, silence_s: float) -> MicUse:
-    if state.phase in TALKING:
+    if state.phase in (*TALKING, P.NOTING):
         return MicUse.TALK
+    if state.phase in ON_NOTICE:
+        return MicUse.HOLDING if state.touched else MicUse.CLOSED
     if state.phase not in (*AT_REST, P.WAITING, P.OFFERING_OFF):
         return MicUse.CLOSED
     # What you say as you press is kept, and is answered once you are walking.

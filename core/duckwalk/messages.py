@@ -8,6 +8,8 @@ from msgspec.structs import asdict
 from duckwalk.pairing.errands import Errand
 
 Source = Literal["model", "retry", "prepared"]
+Notice = Literal["", "walk", "nature", "explore"]
+"""The kind of a notice walk. Empty for a walk that talks a problem through."""
 Seconds = Annotated[float, Meta(ge=-1e9, le=1e9)]
 """Thirty years either way, so that a sum of a few is still a date."""
 
@@ -43,6 +45,8 @@ class Nudge(Struct, frozen=True, tag="nudge"):
     score: float
     gentle: bool = False
     """For a long sit, and not for trouble."""
+    notice: Notice = ""
+    """The notice walk that was asked for, if one was."""
 
 
 class Turn(Struct, frozen=True):
@@ -157,8 +161,7 @@ class Walk(Struct, frozen=True, tag="walk"):
     duration_s: Seconds
     ended: Instant | None = None
     spans: tuple[Span, ...] = ()
-    notice: Literal["", "walk", "nature", "explore"] = ""
-    """The kind of notice walk. Empty for a walk that talks a problem through."""
+    notice: Notice = ""
     mission: str = ""
     entries: tuple[Entry, ...] = ()
 

@@ -41,6 +41,11 @@ class Story:
                 self.line("duck", content["reply"] or "(keeps quiet)")
                 blabbed = f", almost blabbed {len(content['blocked'])}×" if content["blocked"] else ""
                 self.line("", f"{content['move']}, {content['source']}, {content['wait_s']:.1f} s{blabbed}", "2")
+            case "noting":
+                self.line("", "(listening)", "2")
+            case "noted":
+                self.line("you", content["said"])
+                self.line("entry", content["text"])
             case "says":
                 self.line("duck", content["text"])
             case "trouble" if self._silent:

@@ -8,7 +8,7 @@ from contextlib import closing
 import msgspec
 from gpiozero.pins.mock import MockFactory
 
-from duckwalk.messages import Walk
+from duckwalk.messages import Notice, Walk
 from duckwalk.reports import Report, until_stopped
 from duckwalk.text import typed_lines
 from duckwalk_agent.breadcrumb import make_breadcrumb
@@ -23,7 +23,8 @@ from duckwalk_agent.walks.traces import Traces
 from duckwalk_appliance.assembly import assemble
 from duckwalk_appliance.duck import Duck
 from duckwalk_appliance.journal import Journal
-from duckwalk_appliance.walk import Event, Phase
+from duckwalk_appliance.noticing.memory import WALKS
+from duckwalk_appliance.walk import ON_NOTICE, Event, Phase
 from duckwalk_firmware.body import Body
 from duckwalk_firmware.pins import Pins
 from duckwalk_firmware.sound_card import open_sound_card
@@ -31,45 +32,73 @@ from duckwalk_lab.story import Story
 from duckwalk_models.engines.loading import Engines
 
 
-def talk(laptop: Laptop, profile: str | None) -> None:
+def talk(laptop: Laptop, profile: str | None, notice: Notice = "") -> None:
     config, store, story = laptop.config, laptop.store, Story()
     sound_card = open_sound_card(config.body)
     body = Body(Pins(config.body, MockFactory()), None, *sound_card)
-    has_asked = threading.Event()
+    has_asked, button = threading.Event(), body.pins.button
 
     def report(news: Report) -> None:
         story.follow(news)
-        if news.event == "listening":
+        if news.event in ("listening", "telling"):
             has_asked.set()
+        elif news.event in ("pondering", "closing"):
+            button.pin.drive_high()  # a note has had its minute
+
+    def enter(duck: Duck) -> None:
+        """A key cannot be held, so one Enter puts the button down for a note, and the next lets it up."""
+        if duck.state.phase not in ON_NOTICE:
+            duck.happen(Event.PRESSED)
+        elif button.is_pressed:
+            button.pin.drive_high()
+        else:
+            button.pin.drive_low()
 
     def press_on_enter(duck: Duck) -> None:
         for _ in typed_lines():
             if has_asked.is_set():  # an earlier Enter was meant to start the walk, which needs none
-                duck.inbox.later(duck.happen)(Event.PRESSED)
+                duck.inbox.later(enter)(duck)
 
     engines = Engines.configured(laptop.folders, profile)
     with assemble("talk", body, engines, config, report) as parts:
         duck = parts.duck
+        _remind(parts.journal, store)
         breadcrumb = with_handover(
             store, make_breadcrumb(store, project_here(), now := time.time(), laptop.privacy), now
         )
         parts.journal.keep_breadcrumb(breadcrumb)
         answer(store, policy.Event.ACCEPTED, time.time(), config.agent)
-        story.chapter("Talk when the duck has finished. Press Enter to end the walk.")
-        story.line("where", breadcrumb.note)
+        if notice:
+            story.chapter("Press Enter, say what you noticed, and press Enter again. Ctrl-C ends the walk.")
+        else:
+            story.chapter("Talk when the duck has finished. Press Enter to end the walk.")
+            story.line("where", breadcrumb.note)
         threading.Thread(target=press_on_enter, args=[duck], daemon=True).start()
         duck.resume()
         if duck.state.phase == Phase.IDLE:
-            duck.happen(Event.HELD)
+            duck.notebook.invite(notice)
+            duck.happen(Event.PRESSED if notice else Event.HELD)
         stopping = until_stopped()
         while duck.state.phase != Phase.IDLE:
             duck.tick()
             if stopping():
                 duck.happen(Event.PRESSED)
+        is_filed = parts.journal.undelivered
         with closing(Traces(config.tracing, report)) as traces:
             _hand_over(parts.journal, store, traces)
-        story.chapter("Your brief")
-        story.line("", brief_text(find_walk(store, None)))
+        if is_filed:
+            story.chapter("Your notes" if (latest := find_walk(store, None)).walk.notice else "Your brief")
+            story.line("", brief_text(latest))
+
+
+def _remind(journal: Journal, store: sqlite3.Connection) -> None:
+    """No link brings corrections here, so the duck's memory is filled from the laptop's walks, and emptied after."""
+    journal.memory.forget_laptop("")
+    query = (
+        "SELECT walk FROM walks WHERE json_extract(CAST(walk AS TEXT), '$.notice') != '' ORDER BY number DESC LIMIT ?"
+    )
+    for (body,) in reversed(store.execute(query, (WALKS,)).fetchall()):
+        journal.memory.keep(msgspec.json.decode(body, type=Walk), "")
 
 
 def _hand_over(journal: Journal, store: sqlite3.Connection, traces: Traces) -> None:
@@ -82,5 +111,7 @@ def _hand_over(journal: Journal, store: sqlite3.Connection, traces: Traces) -> N
         mark_shown(store, find_walk(store, walk.id).number)
         journal.mailbox.acknowledge(sequence)
         journal.erase_delivered(walk)
+    journal.memory.forget_laptop("")
+    journal.card.wipe_soon()
     journal.card.tick(time.monotonic())
     end_handover(store)

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from duckwalk.settings.config import WalkConfig
 from duckwalk_appliance.duck import Duck
 from duckwalk_appliance.housekeeping import Housekeeping
+from duckwalk_appliance.noticing.notebook import Notebook
 from duckwalk_appliance.pairing.setup import Setup
 from duckwalk_appliance.walk import (
     ABANDONED_S,
@@ -25,6 +26,8 @@ from tests.support.world import ROOT
 CONFIG = WalkConfig()
 TALKING = [Event.PRESSED, Event.WALKING, Event.REPLIED, Event.SPOKEN]
 PAIRING = [Event.PRESSED_FIVE_TIMES, Event.CODE_MATCHED]
+NOTICING = [Event.PRESSED, Event.NOTHING_TO_SOLVE, Event.PONDERED, Event.SPOKEN]
+FOR_ANY_TIME = {Action.BEGIN, Action.SPEAK_BRIEF, Action.HUSH, Action.ANSWER, Action.DROP_WORK}
 OFF_A_WALK = {
     Phase.IDLE,
     Phase.NUDGING,
@@ -74,6 +77,13 @@ def test_wrapping_up_is_offered_once_after_thirty_minutes_and_never_in_mid_turn(
     assert due(state, 1800 + ABANDONED_S, CONFIG, False) == Event.OVERDUE
 
 
+def test_a_note_lasts_a_minute_and_a_notice_walk_a_day_out():
+    quiet, noting = after(NOTICING)[0], after([*NOTICING, Event.HELD])[0]
+    assert [due(noting, now_s, CONFIG, True) for now_s in (59, 60)] == [None, Event.LAPSED]
+    assert [due(quiet, hours * 3600, CONFIG, False) for hours in (7.9, 8)] == [None, Event.LAPSED]
+    assert mic_use(quiet, 0, WalkConfig(wake_word=True), MicUse.TALK, 0) == MicUse.CLOSED
+
+
 def test_a_press_hushes_a_speaking_duck_and_ends_a_walk_otherwise():
     assert after([*TALKING[:-1], Event.PRESSED])[0].phase == Phase.LISTENING
     assert after([*TALKING, Event.PRESSED])[0].phase == Phase.CLOSING
@@ -97,6 +107,12 @@ def test_a_press_hushes_a_speaking_duck_and_ends_a_walk_otherwise():
         (PAIRING, Event.PRESSED_TWICE, Phase.ACCEPTING, Action.REPEAT_PROMPT),
         (PAIRING, Event.HELD, Phase.IDLE, Action.STOP_PAIRING),
         ([*TALKING[:-1], Event.TOUCHED, Event.PRESSED], Event.PRESSED, Phase.CLOSING, Action.TURN_BACK),
+        (NOTICING[:-1], Event.PRESSED, Phase.NOTICING, Action.HUSH),
+        (NOTICING[:-1], Event.HELD, Phase.NOTING, Action.OPEN_NOTE),
+        (NOTICING[:-1], Event.PRESSED_TWICE, Phase.TELLING, Action.REPEAT_MISSION),
+        (NOTICING, Event.HELD, Phase.NOTING, Action.OPEN_NOTE),
+        (NOTICING, Event.PRESSED, Phase.CLOSING, Action.TURN_BACK),
+        ([*NOTICING, Event.HELD, Event.RELEASED], Event.HELD, Phase.NOTING, Action.OPEN_NOTE),
         ([], Event.PRESSED_TWICE, Phase.IDLE, Action.TELL_STATUS),
         ([Event.NUDGED], Event.PRESSED_TWICE, Phase.IDLE, Action.SAY_LATER),
         ([Event.NUDGED, Event.LAPSED], Event.PRESSED_TWICE, Phase.IDLE, Action.TELL_STATUS),
@@ -121,18 +137,21 @@ def test_in_any_order_of_events_a_walk_is_filed_once_and_the_mic_is_open_only_on
         if resumes:
             is_open, talked = True, event != Event.RESUMED_WAITING
         for action in actions:
-            is_for_any_time = action in (Action.BEGIN, Action.SPEAK_BRIEF, Action.HUSH) or hasattr(Housekeeping, action)
+            is_for_any_time = action in FOR_ANY_TIME or hasattr(Housekeeping, action)
             assert is_for_any_time or is_open != hasattr(Setup, action)
             assert action != Action.ACCEPT or event == Event.PRESSED
             assert not (action == Action.POWER_OFF and is_open), "the walk would not be saved"
             assert not (action == Action.BEGIN and is_open)
             assert not (action == Action.ABANDON and talked), "what was said would be lost"
-            is_open = action == Action.BEGIN or (is_open and action not in (Action.FILE_WALK, Action.ABANDON))
-            talked = is_open and (talked or action == Action.SET_OFF)
+            is_open = action == Action.BEGIN or (
+                is_open and action not in (Action.FILE_WALK, Action.ABANDON, Action.DROP_WALK)
+            )
+            talked = is_open and (talked or action in (Action.SET_OFF, Action.TAKE_NOTICE))
         mic = mic_use(state, now_s, CONFIG, mic, data.draw(st.sampled_from([0, 5])))
         assert mic == MicUse.CLOSED or is_open or state.touched
         assert mic != MicUse.TALK or is_open
         assert mic == MicUse.TALK or state.phase not in (Phase.THINKING, Phase.SPEAKING, Phase.LISTENING)
+        assert mic == MicUse.CLOSED or state.touched or state.phase not in (Phase.TELLING, Phase.NOTICING)
         assert is_open == (state.phase not in OFF_A_WALK)
 
 
@@ -159,7 +178,9 @@ def test_every_gesture_is_an_event():
 
 def test_the_runner_knows_every_action():
     for action in Action:
-        assert hasattr(Duck, f"_{action}") + hasattr(Housekeeping, action) + hasattr(Setup, action) == 1, action
+        assert (
+            hasattr(Duck, f"_{action}") + sum(hasattr(one, action) for one in (Housekeeping, Setup, Notebook)) == 1
+        ), action
 
 
 def test_the_diagram_in_the_docs_is_the_table():

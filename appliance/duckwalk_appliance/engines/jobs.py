@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from duckwalk.messages import Breadcrumb, Brief, Turn
+from duckwalk.messages import Breadcrumb, Brief, Entry, Fact, Turn
 from duckwalk.sound import Samples, Sound
 
 
@@ -57,10 +57,36 @@ class Draft:
 
 
 @dataclass(frozen=True)
+class Mission:
+    kind: str
+    facts: tuple[Fact, ...]
+    last_missions: tuple[str, ...]
+    seed: int
+
+
+@dataclass(frozen=True)
+class Note:
+    """To be written up as an entry."""
+
+    mission: str
+    said: str
+    walker: str
+    with_model: bool = True
+
+
+@dataclass(frozen=True)
+class Recall:
+    """Puts what the duck remembers into words."""
+
+    facts: tuple[Fact, ...]
+
+
+@dataclass(frozen=True)
 class Say:
     """Its sound comes back in parts, ahead of its result."""
 
     text: str
+    slowly: bool = False
 
 
 @dataclass(frozen=True)
@@ -83,6 +109,6 @@ class Failed:
     """Fit for a log."""
 
 
-Job = LoadSenses | LoadLanguage | Rest | Hear | Reply | ReadAhead | StandIn | Draft | Say
-Result = str | Turn | Brief | Failed | None
+Job = LoadSenses | LoadLanguage | Rest | Hear | Reply | ReadAhead | StandIn | Draft | Mission | Note | Recall | Say
+Result = str | Turn | Brief | Entry | Failed | None
 Answer = Result | Sound | Spent | Interrupt

@@ -1,15 +1,17 @@
 """The process that holds the models. It does one job at a time, and ends when the duck's end of the pipe closes."""
 
 import ctypes
+import gc
 import signal
 import sys
 from contextlib import suppress
 from copy import copy
 from multiprocessing.connection import Connection
+from typing import TYPE_CHECKING
 
 from duckwalk.cli import missing_extra
 from duckwalk.errors import DuckWalkError
-from duckwalk.messages import Turn
+from duckwalk.messages import Entry, Turn
 from duckwalk_appliance.engines import jobs
 from duckwalk_appliance.engines.jobs import Answer, Failed, Interrupt, Job, Result, Spent
 from duckwalk_appliance.listening.recognition import recognise
@@ -21,13 +23,19 @@ from duckwalk_models.engines.loading import Engines
 from duckwalk_models.engines.memory import give_back_memory, share_one_heap
 from duckwalk_models.engines.protocols import Hearing, Metered, Usage, Voice
 
+if TYPE_CHECKING:
+    from duckwalk_mind.noticing import Noticer
+
 _PR_SET_PDEATHSIG = 1
+_SLOWLY = 1.25
+"""Times as long as at the usual pace."""
 _STAGES = {
     jobs.Hear: "hearing",
     jobs.Say: "voice",
     jobs.Reply: "language",
     jobs.ReadAhead: "language",
     jobs.Draft: "language",
+    jobs.Note: "noticing",
 }
 
 
@@ -42,11 +50,16 @@ class Worker:
         self._mind = self._plain_mind = Mind(None, engines.folders.config, engines.config.seance)
         self._voice: Voice = engines.voice(checkpoint=self._checkpoint)
         self._hearing: Hearing | None = None
+        self._noticer: Noticer | None = None
+        self._owes_language = False
+        """It made way for the noticer, and comes back when it is next needed."""
         self._stage = ""
         self._usage = Usage()
-        self._models = {"hearing": engines.hearing_model.name, "voice": engines.profile.voice}
+        self._models = {"hearing": engines.hearing_model.name, "voice": _label(engines.voice_name)}
 
     def do(self, job: Job) -> Result:
+        if _STAGES.get(type(job)) == "language" or isinstance(job, jobs.LoadLanguage):
+            self._put_noticer_away()
         self._take_turns(_STAGES.get(type(job), self._stage))
         usage, before = self._usage, copy(self._usage)
         result = self._do(job)
@@ -63,7 +76,7 @@ class Worker:
             case jobs.Rest():
                 # A frugal duck holds only mappings, and loading again would read them whole from its card.
                 if not self._engines.profile.frugal:
-                    self._mind, self._hearing = self._plain_mind, None
+                    self._mind, self._hearing, self._noticer = self._plain_mind, None, None
                 give_back_memory()
             case jobs.Hear(samples, breadcrumb):
                 return recognise(self._ears(), samples, read_clues(breadcrumb).spoken_names)
@@ -76,17 +89,46 @@ class Worker:
                 return Turn("", question.text, question.move)
             case jobs.Draft(talk):
                 return self._mind.brief(talk.breadcrumb, talk.turns)
-            case jobs.Say(text):
-                for part in self._voice.stream(pronounce(text, self._lines)):
+            case jobs.Mission() | jobs.Note() | jobs.Recall():
+                return self._notice(job)
+            case jobs.Say(text, slowly):
+                for part in self._voice.stream(pronounce(text, self._lines), _SLOWLY if slowly else 1):
                     self._pipe.send(part)
         return None
 
+    def _notice(self, job: jobs.Mission | jobs.Note | jobs.Recall) -> Entry | str:
+        from duckwalk_mind.noticing import Noticer, remembered  # a duck that only talks has no room to spare
+
+        folder = self._engines.folders.config
+        if isinstance(job, jobs.Recall):
+            return remembered(job.facts, folder)
+        if isinstance(job, jobs.Mission):
+            return Noticer(None, folder).mission(job.kind, job.facts, job.last_missions, job.seed)
+        noticer = self._tuned_noticer() if job.with_model else Noticer(None, folder)
+        return noticer.entry(job.mission, job.said, job.walker)
+
+    def _tuned_noticer(self) -> "Noticer":
+        from duckwalk_mind.noticing import load_noticer
+
+        if self._engines.profile.frugal and self._mind is not self._plain_mind:
+            self._mind, self._owes_language = self._plain_mind, True
+            gc.collect()
+        self._noticer = self._noticer or load_noticer(self._engines, self._checkpoint)
+        return self._noticer
+
+    def _put_noticer_away(self) -> None:
+        if self._noticer:
+            self._noticer = None
+            gc.collect()
+        if self._owes_language:
+            self._owes_language = False
+            self._load_language()
+
     def _load_language(self) -> None:
-        model, name = self._engines.language(self._checkpoint), self._engines.language_name.lower()
+        model = self._engines.language(self._checkpoint)
         self._mind = Mind(model, self._engines.folders.config, self._engines.config.seance)
         self._usage = model.usage if isinstance(model, Metered) else Usage()
-        # A path or a server's address is the user's own business.
-        self._models["language"] = name if name in CATALOGUE else "own"
+        self._models["language"] = _label(self._engines.language_name)
         self._take_turns("none")
 
     def _ears(self) -> Hearing:
@@ -102,6 +144,11 @@ class Worker:
         """Nothing but an interrupt is sent while a job is in hand."""
         if self._pipe.poll():
             raise _Interrupted
+
+
+def _label(model: str) -> str:
+    """A path or a server's address is the user's own business."""
+    return model.lower() if model.lower() in CATALOGUE else "own"
 
 
 def serve(pipe: Connection) -> None:

@@ -25,7 +25,7 @@ from duckwalk.link.topics import Topics
 from duckwalk.reports import Report
 from duckwalk_appliance.duck import Duck
 from duckwalk_appliance.volume import Volume
-from duckwalk_appliance.walk import AT_REST, TALKING, Phase
+from duckwalk_appliance.walk import AT_REST, ON_NOTICE, TALKING, Phase
 from duckwalk_firmware import cues
 
 BUZZES, BUZZ_EVERY_S = 3, 60
@@ -33,7 +33,7 @@ BUZZES, BUZZ_EVERY_S = 3, 60
 _ACTIVITIES: dict[Phase, Activity] = {
     Phase.NUDGING: "nudging",
     Phase.WAITING: "waiting",
-    **dict.fromkeys(TALKING, "walking"),  # who speaks when is nobody's business
+    **dict.fromkeys((*TALKING, *ON_NOTICE), "walking"),  # who speaks when is nobody's business
     **dict.fromkeys((Phase.CLOSING, Phase.DRAFTING, Phase.BRIEFING), "finishing"),
 }
 

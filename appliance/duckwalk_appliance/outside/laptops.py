@@ -12,7 +12,7 @@ from duckwalk.link.link import Link, News
 from duckwalk.link.mqtt import MqttTransport
 from duckwalk.link.topics import Topics
 from duckwalk.link.transport import Roads, Transport
-from duckwalk.messages import Breadcrumb, Forget, Hello, Message, Walk
+from duckwalk.messages import Amend, Breadcrumb, Forget, Hello, Message, Walk
 from duckwalk.reports import Report, Reporter
 from duckwalk.settings.link_config import LinkConfig
 from duckwalk_appliance.duck import Duck
@@ -36,6 +36,11 @@ class Laptops:
     @property
     def any_online(self) -> bool:
         return any(link.peer_online for link in self.links)
+
+    def are_expected(self) -> bool:
+        """A duck that has never had a laptop misses none."""
+        is_set_up = self._config.broker or any(link.keys.is_paired for link in self.links)
+        return bool(is_set_up) or self.any_online or self._journal.card.write(self._journal.memory.has_ever_delivered)
 
     def open(self) -> None:
         """From `keys.json` as it is now, so also after a pairing or a parting."""
@@ -76,7 +81,7 @@ class Laptops:
                 continue
             for message in news.delivered:
                 if isinstance(message, Walk):
-                    self._journal.erase_delivered(message)
+                    self._journal.erase_delivered(message, link.keys.duck)
             yield link.keys, news
 
     def _link_to(self, keys: Keys, bluetooth: Transport | None) -> None:
@@ -93,3 +98,8 @@ class Laptops:
             self._journal.keep_breadcrumb(message, laptop)
         elif isinstance(message, Forget):
             self._journal.forget(laptop, message.id)
+            if not message.id:  # walks that belong to no laptop are on their way to this one, which will drop them
+                self._journal.memory.forget_laptop("")
+        elif isinstance(message, Amend):
+            self._journal.memory.amend(laptop, message.id, message.entries)
+            self._journal.card.wipe_soon()

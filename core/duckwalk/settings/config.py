@@ -16,7 +16,11 @@ from duckwalk.settings.toml_files import flattened, read_toml, refuse_unknown
 
 Minutes = Annotated[float, Meta(gt=0, le=1440)]
 Pin = Annotated[int, Meta(ge=0, le=27)]
-_CHOICES = {"profile": "auto, zero2, pi5 or laptop", "seance": "cobol, fortran, pascal, basic or algol"}
+_CHOICES = {
+    "mind.profile": "auto, zero2, pi5 or laptop",
+    "mind.seance": "cobol, fortran, pascal, basic or algol",
+    "walk.notice": '"auto", "never" or "always"',
+}
 _PLAIN_WORDS = {
     "`str`": "text in quotes",
     "`int`": "a whole number",
@@ -37,6 +41,7 @@ class WalkConfig(Struct, frozen=True):
     barge_in: bool = True
     wake_word: bool = False
     notice: Literal["auto", "never", "always"] = "auto"
+    name: Annotated[str, Meta(max_length=100)] = ""
 
 
 class BodyConfig(Struct, frozen=True):
@@ -54,11 +59,22 @@ class BodyConfig(Struct, frozen=True):
 
 class MindConfig(Struct, frozen=True):
     profile: Literal["auto", "zero2", "pi5", "laptop"] = "auto"
+    language: str = "en"
     hearing: str = ""
+    voice: str = ""
     model: str = ""
     server_model: str = ""
     allow_remote_server: bool = False
     seance: Literal["", "cobol", "fortran", "pascal", "basic", "algol"] = ""
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"auto|[a-z]{2,3}", self.language_code):
+            raise ValueError('`mind.language` should be a code like "en" or "de", or "auto"')
+
+    @property
+    def language_code(self) -> str:
+        """Without its region: "pt-BR" and "pt_BR.UTF-8" are "pt"."""
+        return re.split("[-_]", self.language.strip().lower())[0] or "en"
 
 
 class AgentConfig(Struct, frozen=True):
@@ -127,9 +143,9 @@ def load_config(folders: Folders) -> Config:
     path = folders.config / "config.toml"
     table = read_toml(path)
     refuse_unknown(flattened(table), flattened(msgspec.to_builtins(Config())), path)
-    for name in _CHOICES:
-        if isinstance(choice := table.get("mind", {}).get(name), str):
-            table["mind"][name] = choice.strip().lower()
+    for section, name in (setting.split(".") for setting in _CHOICES):
+        if isinstance(choice := table.get(section, {}).get(name), str):
+            table[section][name] = choice.strip().lower()
     if isinstance(folder := table.get("agent", {}).get("exclude"), str):
         table["agent"]["exclude"] = [folder]
     try:
@@ -138,7 +154,5 @@ def load_config(folders: Folders) -> Config:
         cause = str(error).replace("$.", "")
         for jargon, plain in _PLAIN_WORDS.items():
             cause = cause.replace(jargon, plain)
-        cause = next(
-            (f"`mind.{name}` should be {any_}" for name, any_ in _CHOICES.items() if f"mind.{name}" in cause), cause
-        )
+        cause = next((f"`{name}` should be {any_}" for name, any_ in _CHOICES.items() if name in cause), cause)
         raise DuckWalkError(f"Bad setting in {path}: {cause}. Correct it, or remove it for the default.") from None

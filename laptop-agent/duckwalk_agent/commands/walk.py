@@ -6,7 +6,20 @@ EXAMPLE = "duckwalk walk"
 
 
 def configure(parser: ArgumentParser) -> None:
-    """It takes no arguments."""
+    add_notice(parser)
+
+
+def add_notice(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--notice",
+        nargs="?",
+        const="walk",
+        default="",
+        type=str.lower,
+        choices=("walk", "nature", "explore"),
+        metavar="KIND",
+        help="take a notice walk, with one small thing to notice: walk (the default), nature or explore",
+    )
 
 
 def run(arguments: Namespace) -> None:
@@ -15,4 +28,4 @@ def run(arguments: Namespace) -> None:
     from duckwalk_agent.walks.setting_off import set_off
 
     with this_laptop() as laptop:
-        set_off(laptop, project_here())
+        set_off(laptop, project_here(), notice=arguments.notice)

@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from duckwalk.link.mailbox import Mailbox
-from duckwalk.messages import Breadcrumb, Nudge
+from duckwalk.messages import Breadcrumb, Notice, Nudge
 from duckwalk_agent.breadcrumb import make_breadcrumb
 from duckwalk_agent.laptop import Laptop
 from duckwalk_agent.memory import recall, remember
@@ -55,20 +55,22 @@ def end_handover(store: sqlite3.Connection) -> None:
     remember(store, Handover())
 
 
-def set_off(laptop: Laptop, root: Path, from_the_desk: Breadcrumb | None = None) -> None:
+def set_off(laptop: Laptop, root: Path, from_the_desk: Breadcrumb | None = None, notice: Notice = "") -> None:
     """With no duck in reach, this process becomes `duckwalk talk`."""
     if from_the_desk:
         remember(laptop.store, Handover(time.time(), from_the_desk))
-    if call_duck(laptop, root):
-        print("The duck has your place, and is buzzing. Press its button and go.")
+    if call_duck(laptop, root, notice):
+        print(
+            f"The duck has {'a mission for you' if notice else 'your place'}, and is buzzing. Press its button and go."
+        )
         return
-    print("No duck is in reach, so talk it through here.", flush=True)
+    print(f"No duck is in reach, so {'leave your notes' if notice else 'talk it through'} here.", flush=True)
     laptop.store.close()
     os.chdir(root)
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "duckwalk", "talk"])
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "duckwalk", "talk", *["--notice", notice] * bool(notice)])
 
 
-def call_duck(laptop: Laptop, root: Path) -> bool:
+def call_duck(laptop: Laptop, root: Path, notice: Notice = "") -> bool:
     """True once the duck has the breadcrumb and the buzz."""
     store, now = laptop.store, time.time()
     answer(store, Event.ACCEPTED, now, laptop.config.agent)
@@ -81,7 +83,8 @@ def call_duck(laptop: Laptop, root: Path) -> bool:
     mailbox = Mailbox(store, "laptop")
     posted = {mailbox.post(with_handover(store, make_breadcrumb(store, root, now, laptop.privacy), now))}
     deadline = time.time() + _PATIENCE_S
-    posted.add(mailbox.post(Nudge("You asked for a walk.", round(current_moment(store, now).score, 2)), deadline))
+    nudge = Nudge("You asked for a walk.", round(current_moment(store, now).score, 2), notice=notice)
+    posted.add(mailbox.post(nudge, deadline))
     while time.time() < deadline:
         if not posted & set(mailbox.waiting(now)):
             return True

@@ -33,14 +33,19 @@ class Engines:
     @property
     def models(self) -> list[Model]:
         """The catalogue's models that these engines need."""
-        names = [self.profile.voice, self.profile.noticing] + ([self.language_name] if self._language_is_ours else [])
+        names = [self.voice_name] * _is_a_voice(self.voice_name) + [self.profile.noticing]
+        names += [self.language_name] * self._language_is_ours
         return [self.hearing_model, *map(find_model, names)]
 
     @property
     def hearing_model(self) -> Model:
-        if (model := find_model(self.config.hearing.strip() or self.profile.hearing)).kind != "hearing":
+        is_english = self.config.language_code == "en"
+        usual = self.profile.hearing if is_english else "whisper-tiny" if self.profile.frugal else "whisper-base"
+        if (model := find_model(self.config.hearing.strip() or usual)).kind != "hearing":
             choices = ", ".join(name for name, known in CATALOGUE.items() if known.kind == "hearing")
             raise DuckWalkError(f"`mind.hearing` names {model.name}, which is no recogniser. Use one of: {choices}.")
+        if model.is_moonshine and not is_english:
+            raise DuckWalkError(f"{model.name} hears only English. Remove `mind.hearing`, or `mind.language`.")
         return model
 
     def hearing(self, checkpoint: Checkpoint = carry_on) -> Hearing:
@@ -51,13 +56,29 @@ class Engines:
             return Moonshine([path.with_name(name) for name in model.files], self.profile.frugal, checkpoint)
         from duckwalk_models.engines.whisper import Whisper
 
-        return Whisper(path)
+        return Whisper(path, self.config.language_code)
+
+    @property
+    def voice_name(self) -> str:
+        return self.config.voice.strip() or self.profile.voice
 
     def voice(self, name: str = "", steady: bool = False, checkpoint: Checkpoint = carry_on) -> Voice:
-        path = self.cache.path(find_model(name or self.profile.voice))
+        """`mind.voice` is a name from the catalogue, or a Piper file with its .json beside it."""
         from duckwalk_models.engines.piper import Piper
 
-        return Piper(path, steady, checkpoint)
+        if _is_a_voice(name := name or self.voice_name):
+            return Piper(self.cache.path(find_model(name)), steady, checkpoint)
+        path = self.folders.config / Path(name).expanduser()
+        try:
+            return Piper(path, steady, checkpoint)
+        except ImportError:
+            raise
+        except Exception:  # noqa: BLE001 - onnxruntime's errors have no narrower base
+            choices = ", ".join(filter(_is_a_voice, CATALOGUE))
+            raise DuckWalkError(
+                f"The voice {path} cannot be read. Give `mind.voice` a Piper .onnx file "
+                f"with its .onnx.json beside it, or one of: {choices}."
+            ) from None
 
     def language(self, checkpoint: Checkpoint = carry_on) -> LanguageModel:
         """`mind.model` is a server's address, `provider:model`, a name from the catalogue, or a GGUF file."""
@@ -98,3 +119,7 @@ class Engines:
                 "a provider's model like ollama:llama3.2, or a language model from `duckwalk models list`."
             )
         return path
+
+
+def _is_a_voice(name: str) -> bool:
+    return (model := CATALOGUE.get(name.lower())) is not None and model.kind == "voice"

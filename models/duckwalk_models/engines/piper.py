@@ -44,6 +44,7 @@ class Piper:
 
         config = json.loads(Path(f"{path}.json").read_bytes())
         self._config = PiperConfig.from_dict(config)
+        self._length_scale = self._config.length_scale
         if steady:
             self._config.noise_scale = self._config.noise_w_scale = 0
         self._voice = PiperVoice(session=self._session, config=self._config)
@@ -54,15 +55,15 @@ class Piper:
     def speak(self, text: str) -> Sound:
         return Sound.joined(list(self.stream(text)))
 
-    def stream(self, text: str) -> Iterator[Sound]:
+    def stream(self, text: str, stretch: float = 1) -> Iterator[Sound]:
         """Chunks to be played end to end. Each is made only when it is asked for."""
-        rate_hz = self._config.sample_rate
+        rate_hz, self._config.length_scale = self._config.sample_rate, self._length_scale * stretch
         # Piper would read [[this]] as phonemes.
         sentences = self._voice.phonemize(text.replace("[", " ").replace("]", " ").replace("\0", " "))
         try:
             for index, sentence in enumerate(filter(None, sentences)):
                 if index:
-                    yield Sound(np.zeros(int(_BETWEEN_SENTENCES_S * rate_hz), np.float32), rate_hz)
+                    yield Sound(np.zeros(int(_BETWEEN_SENTENCES_S * stretch * rate_hz), np.float32), rate_hz)
                 for samples in self._in_chunks(sentence) if self._stages else [self._whole(sentence)]:
                     yield Sound(samples, rate_hz)
         finally:

@@ -53,8 +53,8 @@ class Hearing(Protocol):
 class Voice(Protocol):
     def speak(self, text: str) -> Sound: ...
 
-    def stream(self, text: str) -> Iterator[Sound]:
-        """The same in parts, each as soon as it is made."""
+    def stream(self, text: str, stretch: float = 1) -> Iterator[Sound]:
+        """The same in parts, each as soon as it is made. It lasts `stretch` times as long."""
 
 
 class ChatModel(Protocol):

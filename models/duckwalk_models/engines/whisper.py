@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from pywhispercpp.model import Model
 
+from duckwalk.errors import DuckWalkError
 from duckwalk.sound import HEARING_HZ, Samples
 from duckwalk_models.engines.transcripts import loops, most_tokens, spoken_words
 from duckwalk_models.profiles import engine_threads
@@ -16,16 +17,25 @@ _FULL_FRAMES = 1500
 _PADDING_S = 8.0
 _MIN_FRAMES = 1024
 _HINTED_NAMES = 4
+_FOREIGN_TOKENS = 4
+"""Times as many as English takes. Whisper spells some scripts a byte at a time."""
 
 
 class Whisper:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, language: str = "en") -> None:
+        """With "auto" it tells the language of each phrase. It never translates."""
+        if language not in ("auto", *(known := Model.available_languages())):
+            raise DuckWalkError(
+                f"Whisper has no language {language!r}. Use auto, or one of: {' '.join(sorted(known))}."
+            )
+        self._is_english = language == "en"
         self._model = Model(
             str(path),
             redirect_whispercpp_logs_to=None,
             context_params={"use_gpu": False, "flash_attn": True},
             n_threads=engine_threads(),
-            language="en",
+            language=language,
+            translate=False,
             greedy={"best_of": 1},
             temperature_inc=0.0,
             no_context=True,
@@ -35,6 +45,8 @@ class Whisper:
         )
 
     def transcribe(self, samples: Samples, names: Sequence[str] = ()) -> str:
+        if not self._is_english:  # an English hint would have it answer in English
+            return spoken_words(self._decode(samples, "", _FULL_FRAMES))
         # Whisper copies its hint's style: given snake_case, it would write snake_case everywhere.
         hint = f"I was working on {', '.join(names[:_HINTED_NAMES])}." if names else ""
         frames = max(_MIN_FRAMES, round((len(samples) / HEARING_HZ + _PADDING_S) * _FRAMES_PER_S / 64) * 64)
@@ -49,6 +61,6 @@ class Whisper:
             np.pad(samples, (0, max(0, 2 * HEARING_HZ - len(samples)))),  # whisper.cpp skips what is under a second
             audio_ctx=frames,
             initial_prompt=hint,
-            max_tokens=most_tokens(samples),
+            max_tokens=most_tokens(samples) * (1 if self._is_english else _FOREIGN_TOKENS),
         )
         return " ".join(segment.text for segment in segments)
