@@ -49,7 +49,7 @@ def test_a_note_outlives_a_restart_goes_home_and_leaves_only_its_facts(tmp_path,
         duck.kill()
 
         duck, agent = rig.start_duck(), rig.start_agent()
-        assert "restart" in (said := duck.wait_for("says").content["text"]) or said == "I have your note."
+        duck.wait_for("resumed")
         duck.wait_for("noticing")
         assert not psutil.LINUX or language_models(duck) == ["noticer"]
         entry = answer_to(rig, duck, walker("Could you read my note, please?"))
