@@ -5,9 +5,10 @@ import logging
 import random
 import re
 import socket
+import threading
 from contextlib import suppress
 
-import paho.mqtt.publish
+from paho.mqtt.publish import multiple
 
 from duckwalk.link.envelope import MAX_BYTES, seal
 from duckwalk.link.keys import Keys, load_keys, new_keys
@@ -25,20 +26,13 @@ _SIGNALS = (b"{", b"[" * 100_000, b"\xff\xfe\x00", b'{"kind": "run", "folder": "
 
 def malformed(scene: Scene) -> None:
     """Garbage, forged, oversized and replayed messages go to both ends, and bad signals to the agent."""
-    logging.getLogger("paho").addHandler(logging.NullHandler())  # it complains of its own goodbye
     scene.prepare()
     scene.start()
     scene.walk()
     scene.settle()
-    keys, replays = (
-        load_keys(scene.rig.laptop_home),
-        re.findall(rb'\{"version":1,"sender":"duck-.*?\}', scene.radio.carried),
-    )
-    for end in _ENDS:
-        topic, login = Topics(keys.duck, end).outgoing, device_login(keys, end)
-        messages = [(topic, payload, 1, False) for payload in _rubbish(keys, topic) + replays]
-        auth = {"username": login.username, "password": login.password}
-        paho.mqtt.publish.multiple(messages, "127.0.0.1", scene.rig.broker_port, auth=auth)  # type: ignore[arg-type]
+    # If the rubbish kills the agent, and so its broker, paho tries again for ever.
+    (sending := threading.Thread(target=_send_rubbish, args=[scene], daemon=True)).start()
+    scene.until("the broker to take the rubbish", lambda: not sending.is_alive())
     with (scene.rig.laptop_home / "spool").open("ab") as spool:
         spool.write(random.Random(0).randbytes(100_000) + b"\x1e1\0" + b"9" * 5000 + b"\0\0\x1d")
     scene.verdict.check("each bad signal was refused", {_post(scene, signal) for signal in _SIGNALS} == {b"400"})
@@ -47,6 +41,17 @@ def malformed(scene: Scene) -> None:
     scene.finish()
     scene.verdict.check("no bad signal was kept", not count(scene.laptop_store, "signals WHERE kind != 'break'"))
     scene.verdict.check("no bad message was applied", not count(scene.duck_store, "applied"))
+
+
+def _send_rubbish(scene: Scene) -> None:
+    logging.getLogger("paho").addHandler(logging.NullHandler())  # it complains of its own goodbye
+    keys = load_keys(scene.rig.laptop_home)
+    replays = re.findall(rb'\{"version":1,"sender":"duck-.*?\}', bytes(scene.radio.carried))
+    for end in _ENDS:
+        topic, login = Topics(keys.duck, end).outgoing, device_login(keys, end)
+        messages = [(topic, payload, 1, False) for payload in _rubbish(keys, topic) + replays]
+        with suppress(OSError):  # the drill's own wait says why
+            multiple(messages, "127.0.0.1", scene.rig.broker_port, auth=login._asdict())  # type: ignore[arg-type]
 
 
 def _rubbish(keys: Keys, topic: str) -> list[bytes]:
