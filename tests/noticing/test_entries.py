@@ -120,6 +120,21 @@ def test_the_plain_entry_is_the_walkers_own_words(plain, said, text, things):
     assert [fact.thing for fact in entry.facts if fact.thing] == things
 
 
+@pytest.mark.parametrize(
+    "said",
+    [
+        "I saw a big oak by the church. Sorry, by the school.",
+        "There's a robin on the gate. Oh, it's a leaf. Never mind.",
+        "I counted five boats. Six.",
+        "My friend saw a deer in the woods.",
+        "In spring there are some bluebells under the trees.",
+        "The heron was gone.",
+    ],
+)
+def test_what_was_corrected_or_not_seen_is_no_thing(plain, tuned, said):
+    assert [fact.thing for noticer in (plain, tuned) for fact in noticer.entry("", said).facts if fact.thing] == []
+
+
 @pytest.mark.parametrize("said", ["", " \n", "um, uh", "Okay. Bye, duck.", "?!"])
 def test_a_note_of_nothing_still_says_who_walked(plain, said):
     assert plain.entry("Find a door.", said, "").text == "You went for a walk, and noted nothing."

@@ -1,8 +1,19 @@
 import json
 import re
 
+from duckwalk_mind.evaluation.grading import read_grades
+from duckwalk_mind.evaluation.notes.cases import held_out_notes, write_entries
+from duckwalk_mind.evaluation.notes.report import SHIPPED_GRADES, make_report
 from duckwalk_mind.training.marked_notes import read_notes
 from tests.support.world import duckwalk, printed
+
+
+def test_the_shipped_grades_are_of_the_entries_that_are_written(tuned, tmp_path):
+    """An entry that has changed has no grade: grade the new ones, and ship their grades."""
+    written = write_entries(tuned, held_out_notes()[::20], tmp_path / "entries.jsonl")
+    row = make_report(written, read_grades([SHIPPED_GRADES])).rows[0]
+    assert row.ungraded <= 1  # another processor's rounding may move one cut
+    assert row.noticed_kept.count >= 0.9 * row.noticed_kept.of > 0
 
 
 def test_entries_are_ungraded_until_their_sheet_comes_back(tmp_path):

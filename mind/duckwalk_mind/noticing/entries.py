@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from duckwalk.messages import Entry, Fact
 from duckwalk.redaction import redact
 from duckwalk.settings.wording import Wording
+from duckwalk_mind.language.english import words
 from duckwalk_mind.noticing.done import done_quote, only_claims
 from duckwalk_mind.noticing.pieces import WORD, Piece
 from duckwalk_mind.noticing.sentences import Sentences
@@ -17,6 +18,9 @@ MIN_WORDS, MAX_WORDS = 5, 70
 _PIECE_WORDS = 55
 """A run-on is cut off here, which leaves room for the opening."""
 _NOTICED = 0.5
+_OWN_MATTER_WORTH = 0.9
+"""Added for a hedged claim, or a thing that the rules will not vouch for. One that they will has 1 added."""
+_PLACE_WITHIN_WORDS = 4
 _PERHAPS_NOTICED = 0.4
 """Leaving out something noticed is worse than keeping an aside, so these get room before anything grows longer."""
 
@@ -67,8 +71,11 @@ class Writer:
             is_own_matter = piece.thing or (piece.worth >= _NOTICED and self._speech.hedges(whole))
             follows_on = not is_own_matter and bool(self._speech.opens_with_pronoun(whole))
             forms = self._sentences.forms(quote, piece.thing, piece.place) if piece.thing else [whole] * 3
-            return _Candidate(Fact(whole, quote), forms, piece.worth + bool(is_own_matter) / 2, follows_on)
-        fact = Fact(whole, quote, thing, place if self._is_thing(place, quote) else "")
+            return _Candidate(
+                Fact(whole, quote), forms, piece.worth + bool(is_own_matter) * _OWN_MATTER_WORTH, follows_on
+            )
+        is_placed = self._is_thing(place, quote) and _are_near(thing, place, quote)
+        fact = Fact(whole, quote, thing, place if is_placed else "")
         return _Candidate(fact, self._sentences.forms(quote, thing, place), piece.worth + 1, False)
 
     def _clipped(self, piece: Piece, said: str) -> int:
@@ -85,6 +92,13 @@ class Writer:
         is_clean = phrase in quote and not LINK.search(quote) and redact(quote) == quote
         is_named = self._speech.english.content(phrase) and not self._speech.is_vague(phrase)
         return bool(is_clean and is_named) and self._speech.was_noticed(phrase, quote)
+
+
+def _are_near(thing: str, place: str, quote: str) -> bool:
+    """Further apart, or across a clause, the place may be something else's."""
+    (_, end), (start, _) = sorted((at := quote.find(phrase), at + len(phrase)) for phrase in (thing, place))
+    between = words(quote[end:start])
+    return len(between) <= _PLACE_WITHIN_WORDS and "." not in quote[end:start] and not {"and", "but"} & set(between)
 
 
 def _fitted(candidates: Sequence[_Candidate], room: int) -> dict[int, str]:

@@ -1,7 +1,7 @@
 """A note cut into pieces, and the rules that join again what must not be parted."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -15,7 +15,9 @@ _JOINER = re.compile(r"(?:and|but|so|then|anyway|oh)\b", re.IGNORECASE)
 _PAST_TENSE = re.compile(r"\b(?:was|were|saw|had|found|heard|would|we'd)\b", re.IGNORECASE)
 _REACH_WORDS = 3
 """A hedge or a negation this near a cut may belong to either side."""
-_AFTERTHOUGHT_WORDS = 3
+_REACH_PIECES = 3
+"""All that lies between is joined too, and any more would crowd the entry."""
+_AFTERTHOUGHT_WORDS = 5
 """Of content. "Could have been a pigeon" is about the sentence before, and a longer one is about itself."""
 
 
@@ -57,12 +59,9 @@ def bound(pieces: Iterable[Piece], said: str, speech: Speech) -> list[Piece]:
         elif speech.is_chatter(text):
             piece = Piece(piece.start, piece.end, 0)
         leans = bool(whole) and _leans(one_line(whole[-1].quote(said)), before, text, piece, speech)
-        denied = (
-            (index for index, one in enumerate(whole) if denies(text, one.thing))
-            if speech.negations(text)
-            else iter(())
-        )
-        first = next(denied, len(whole) - leans)
+        first = min(len(whole) - leans, _taken_up(whole, text, speech))
+        if leans and first and speech.correction.search(text) and speech.opens_with_pronoun(whole[first].quote(said)):
+            first -= 1  # "It's a leaf. Never mind." takes back what "it" was
         joined = [*whole[first:], piece]
         source = next((one for one in (joined[::-1] if speech.correction.search(text) else joined) if one.thing), piece)
         whole[first:] = [replace(source, start=joined[0].start, end=piece.end, worth=max(one.worth for one in joined))]
@@ -79,11 +78,28 @@ def reaches_on(before: str, text: str, speech: Speech) -> bool:
     return not (SENTENCE_END.search(before) or is_new_clause) and bool(speech.cautions(tail))
 
 
+def _taken_up(earlier: Sequence[Piece], text: str, speech: Speech) -> int:
+    """The first piece whose thing the text comes back to, to deny, doubt or correct it. Past the last, if none."""
+    has_second_thoughts = speech.hedges(text) or speech.correction.search(speech.mended(text))
+    if not (has_second_thoughts or speech.negations(text)):
+        return len(earlier)
+    named = words(text) if has_second_thoughts else []
+    for index, piece in enumerate(earlier):
+        is_named = len(earlier) - index <= _REACH_PIECES and any(word in named for word in words(piece.thing)[-1:])
+        if is_named or denies(text, piece.thing):
+            return index
+    return len(earlier)
+
+
 def _leans(earlier: str, before: str, text: str, piece: Piece, speech: Speech) -> bool:
     """`before` is the piece just before the text, and `earlier` all that it has been joined to."""
     if speech.opens_with_correction(text) or _is_afterthought(text, piece, speech) or reaches_on(before, text, speech):
         return True
+    if piece.worth and not piece.thing and speech.correction.search(speech.mended(text)):
+        return True
     is_same_sentence = not SENTENCE_END.search(before)
+    if is_same_sentence and not _JOINER.match(text) and speech.hedges(" ".join(text.split()[: _REACH_WORDS + 1])):
+        return True
     is_unfinished = speech.dangles(before) or (len(before.split()) <= _REACH_WORDS and speech.is_vague(before))
     if is_same_sentence and (is_unfinished or speech.is_foreign(before) or speech.is_foreign(text)):
         return True
