@@ -17,6 +17,7 @@ from duckwalk_agent.laptop import Laptop
 def run_agent(laptop: Laptop, profile: str | None, report: Reporter, stopping: Callable[[], bool]) -> None:
     folders, watch = laptop.folders, _ConfigWatch(laptop, report)
     with only_one("agent", folders.state):
+        laptop.store.mend()
         refresh_hooks(folders)
         while not stopping():
             laptop = replace(laptop, config=watch.config)

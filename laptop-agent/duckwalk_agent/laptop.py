@@ -1,14 +1,14 @@
 """This laptop's folders, config and store, opened together for a command."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from duckwalk.damage.store import MendingStore
 from duckwalk.settings.config import Config, load_config
 from duckwalk.settings.folders import Folders
 from duckwalk_agent.projects.privacy import Privacy
-from duckwalk_agent.store import open_laptop_store
+from duckwalk_agent.store import store_for_a_command
 
 
 @dataclass(frozen=True)
@@ -26,5 +26,5 @@ class Laptop:
 def this_laptop() -> Iterator[Laptop]:
     folders = Folders.from_environment()
     config = load_config(folders)
-    with closing(open_laptop_store(folders)) as store:
+    with store_for_a_command(folders) as store:
         yield Laptop(folders, config, store)

@@ -1,10 +1,13 @@
 """The laptop's one SQLite file, which the agent and its commands share."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from functools import partial
 from typing import Any
 
 from duckwalk.damage.store import MendingStore
+from duckwalk.errors import DuckWalkError
 from duckwalk.link import mailbox
 from duckwalk.settings.folders import Folders
 from duckwalk.storage import Shapes
@@ -31,8 +34,19 @@ _SHAPES: Shapes = {
 }
 
 
-def open_laptop_store(folders: Folders) -> MendingStore:
+def open_laptop_store(folders: Folders, quickly: bool = False) -> MendingStore:
     parts = {"link": mailbox, "signals": signals, "answers": personal, "memory": memory, "walks": walks}
     parts |= {"replies": replies, "cases": cases, "history": history, "photos": photos}
     migrations = {name: part.MIGRATIONS for name, part in parts.items()}
-    return MendingStore(folders.state / "laptop.db", migrations, _SHAPES, partial(print, "duckwalk:", file=sys.stderr))
+    say = partial(print, "duckwalk:", file=sys.stderr)
+    return MendingStore(folders.state / "laptop.db", migrations, _SHAPES, say, quickly)
+
+
+@contextmanager
+def store_for_a_command(folders: Folders) -> Iterator[MendingStore]:
+    """A command's time must not grow with the journal, so it looks for damage only once it has met some."""
+    with closing(open_laptop_store(folders, quickly=True)) as store:
+        with store.mending():
+            yield store
+            return
+        raise DuckWalkError("The command was cut short by damage to the store, which is now mended. Run it again.")

@@ -65,3 +65,14 @@ def test_a_walk_is_dated_by_the_boot_that_it_ended_in(store, instant, date):
     set_duck_clock(store, Instant("a", 1000), 10000)
     set_duck_clock(store, Instant("b", 10), 20000)
     assert date_of(store, instant, 30000) == date
+
+
+def test_a_large_store_is_not_read_whole_by_a_command_but_is_mended_when_damage_is_met(home):
+    with open_store(home) as store:
+        keep_walk(store, Walk("cut", None, (), Brief("cut"), 60), time.time())
+        keep_walk(store, Walk("long", None, (Turn("word " * 500_000),), Brief("whole"), 60), time.time())
+        store.execute("UPDATE walks SET walk = substr(walk, 1, 20) WHERE id = 'cut'")
+    assert (duckwalk("brief").stderr, list(home.glob("*.damaged-*"))) == ("", [])
+    met = duckwalk("brief", "1")
+    assert (met.returncode, "Run it again" in met.stderr, "Traceback" in met.stderr) == (2, True, False)
+    assert printed(duckwalk("brief", "--json"))[0]["text"] == "whole"

@@ -33,6 +33,8 @@ from duckwalk.storage import (
 SYMPTOMS = (*UNREADABLE, msgspec.DecodeError, Unwritable)
 """What a damaged store may raise at whoever uses it. So may a sound one on a full disk."""
 _PATIENCE_S, _GLANCE_S = 10, 0.05
+_QUICKLY_CHECKED_BYTES = 2_000_000
+"""About 30 ms of checking."""
 _JOURNAL_MODE = slice(18, 20)
 """In the file's header. A database in memory cannot be in WAL mode."""
 
@@ -41,9 +43,14 @@ class MendingStore(sqlite3.Connection):
     """It stays the same object when it is connected anew, so whoever holds it need not know."""
 
     def __init__(
-        self, path: Path, parts: Mapping[str, Migrations], shapes: Shapes, say: Callable[[str], object]
+        self,
+        path: Path,
+        parts: Mapping[str, Migrations],
+        shapes: Shapes,
+        say: Callable[[str], object],
+        quickly: bool = False,
     ) -> None:
-        """`say` is given a line for the log after each mending."""
+        """`say` is given a line for the log after each mending. `quickly` opens a large store unchecked."""
         super().__init__(":memory:")
         self.say = say
         self._path, self._parts, self._shapes = path, parts, shapes
@@ -51,7 +58,9 @@ class MendingStore(sqlite3.Connection):
         self._lock: FileIO | None = None
         with closing(in_memory(parts, path)) as model:
             self._tables = tables_of(model, shapes)
+        self._takes_on_trust = quickly and path.exists() and path.stat().st_size > _QUICKLY_CHECKED_BYTES
         self.reopen()
+        self._takes_on_trust = False
 
     @contextmanager
     def mending(self) -> Iterator[None]:
@@ -138,7 +147,7 @@ class MendingStore(sqlite3.Connection):
         self._attach(self._path)
         with suppress(Damaged):
             prepare(self, self._path, self._parts)
-            if is_sound(self, self._tables):
+            if self._takes_on_trust or is_sound(self, self._tables):
                 return True
         super().close()
         return False

@@ -13,17 +13,16 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from contextlib import closing
 
     from duckwalk.json_lines import print_json
     from duckwalk.settings.folders import Folders
     from duckwalk_agent.notices import take_from_prompt
-    from duckwalk_agent.store import open_laptop_store
+    from duckwalk_agent.store import store_for_a_command
     from duckwalk_agent.walks.display import brief_json, brief_text
     from duckwalk_agent.walks.store import find_walk, mark_shown
 
     folders = Folders.from_environment()
-    with closing(open_laptop_store(folders)) as store:
+    with store_for_a_command(folders) as store:
         stored = find_walk(store, arguments.walk)
         if not (arguments.json or arguments.walk):  # you have now seen it
             mark_shown(store, stored.number)
