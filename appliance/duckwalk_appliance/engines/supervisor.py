@@ -1,6 +1,7 @@
 """Feeds the engine worker from a thread, so that the body never waits, and replaces a worker that dies or hangs.
 
-If it was the language model that failed, the new worker goes without it until the next walk.
+If it was the language model that failed, the new worker goes without it until the next walk. On a small board the
+worker is also replaced between a notice walk and the next question, since nothing else gives back all that it took.
 """
 
 import itertools
@@ -63,7 +64,7 @@ class Supervisor:
         self._tickets: list[Ticket] = []
         self._changed = threading.Condition()
         self._without_language = ""
-        self._closed, self._is_roused = False, True
+        self._closed, self._is_roused, self._has_noticed = False, True, False
         self._worked_s: float | None = time.monotonic()
         self._busy_since_s: float | None = None
         if failure := self._start():
@@ -120,6 +121,10 @@ class Supervisor:
 
     def _do(self, ticket: Ticket) -> Result | Interrupt:
         job = ticket.job
+        if self._has_noticed and isinstance(job, jobs.LoadLanguage | jobs.Reply | jobs.ReadAhead | jobs.Draft):
+            self._process.stop()
+            self._has_noticed = False
+        self._has_noticed |= self._engines.profile.frugal and isinstance(job, jobs.Mission | jobs.Note | jobs.Recall)
         if not self._process.alive and (failure := self._start()):
             return failure
         if isinstance(job, jobs.LoadLanguage):

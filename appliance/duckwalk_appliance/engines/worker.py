@@ -51,15 +51,11 @@ class Worker:
         self._voice: Voice = engines.voice(checkpoint=self._checkpoint)
         self._hearing: Hearing | None = None
         self._noticer: Noticer | None = None
-        self._owes_language = False
-        """It made way for the noticer, and comes back when it is next needed."""
         self._stage = ""
         self._usage = Usage()
         self._models = {"hearing": engines.hearing_model.name, "voice": _label(engines.voice_name)}
 
     def do(self, job: Job) -> Result:
-        if _STAGES.get(type(job)) == "language" or isinstance(job, jobs.LoadLanguage):
-            self._put_noticer_away()
         self._take_turns(_STAGES.get(type(job), self._stage))
         usage, before = self._usage, copy(self._usage)
         result = self._do(job)
@@ -110,21 +106,17 @@ class Worker:
     def _tuned_noticer(self) -> "Noticer":
         from duckwalk_mind.noticing import load_noticer
 
-        if self._engines.profile.frugal and self._mind is not self._plain_mind:
-            self._mind, self._owes_language = self._plain_mind, True
-            gc.collect()
-        self._noticer = self._noticer or load_noticer(self._engines, self._checkpoint)
+        if not self._noticer:
+            if self._engines.profile.frugal:  # the next question is put to a new worker
+                self._mind = self._plain_mind
+                gc.collect()
+            self._take_turns("loading")
+            self._noticer = load_noticer(self._engines, self._checkpoint)
+            self._take_turns("none")
         return self._noticer
 
-    def _put_noticer_away(self) -> None:
-        if self._noticer:
-            self._noticer = None
-            gc.collect()
-        if self._owes_language:
-            self._owes_language = False
-            self._load_language()
-
     def _load_language(self) -> None:
+        self._take_turns("loading")  # a model is read whole as it is opened
         model = self._engines.language(self._checkpoint)
         self._mind = Mind(model, self._engines.folders.config, self._engines.config.seance)
         self._usage = model.usage if isinstance(model, Metered) else Usage()
