@@ -47,3 +47,8 @@ def plain_mind():
 def walker(engines):
     """Turns text into a sound in the walker's voice."""
     return engines.voice("walker-voice", steady=True).speak
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Bytes may hold a fresh key, and each of xdist's workers must name a test alike."""
+    return argname if isinstance(val, bytes) else None

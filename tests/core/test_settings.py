@@ -45,7 +45,7 @@ def test_a_config_as_people_save_it_is_the_same_config(home, saved):
         ("[walk]\nwrap_up_min = -3", "walk.wrap_up_min"),
         ("[walk]\nwrap_up_min = nan", "walk.wrap_up_min"),
         ('[mind]\nprofile = "pi4"', "auto, zero2, pi5 or laptop"),
-        ('[link]\nbroker = "mqtt://host:port"', "mqtt://host:1883"),
+        ('[link]\nbroker = "mqtt://host:port"', "mqtts://host:8883"),
         ("[body]\nbutton_pin = 22", "pin of their own"),
         ("version = 2", "Upgrade"),
         ("mind = 3", "no setting `mind`"),
