@@ -13,18 +13,19 @@ from duckwalk.pairing.errands import Request
 from duckwalk.reports import Broadcast, Report, Reporter
 from duckwalk.settings.config import Config
 from duckwalk.storage import only_one
-from duckwalk_appliance import journal, volume
-from duckwalk_appliance.card import Card
 from duckwalk_appliance.duck import Duck
 from duckwalk_appliance.engines.supervisor import Supervisor
-from duckwalk_appliance.journal import Journal
 from duckwalk_appliance.noticing import memory
 from duckwalk_appliance.outside.laptops import Laptops
 from duckwalk_appliance.pairing.keyring import Keyring
 from duckwalk_appliance.pairing.setup import Setup
-from duckwalk_appliance.pronunciation import load_lines
-from duckwalk_appliance.service import Service
-from duckwalk_appliance.timeline import Timeline
+from duckwalk_appliance.speaking import volume
+from duckwalk_appliance.speaking.pronunciation import load_lines
+from duckwalk_appliance.storage import journal
+from duckwalk_appliance.storage.card import Card
+from duckwalk_appliance.storage.journal import Journal
+from duckwalk_appliance.storage.timeline import Timeline
+from duckwalk_appliance.upkeep.service import Service
 from duckwalk_appliance.walk import Event
 from duckwalk_firmware import cues
 from duckwalk_firmware.body import Body

@@ -14,16 +14,16 @@ from duckwalk.settings.wording import Wording
 from duckwalk_appliance.engines.jobs import Draft, Failed, Result, Talk
 from duckwalk_appliance.engines.supervisor import Supervisor, Ticket, Urgency
 from duckwalk_appliance.floor import Floor
-from duckwalk_appliance.housekeeping import Housekeeping
 from duckwalk_appliance.inbox import Inbox
-from duckwalk_appliance.journal import Journal
 from duckwalk_appliance.listening.ear import Ear
 from duckwalk_appliance.listening.transcriber import Transcriber
-from duckwalk_appliance.mouth import Mouth, Utterance
 from duckwalk_appliance.noticing.notebook import Notebook
+from duckwalk_appliance.speaking.mouth import Mouth, Utterance
+from duckwalk_appliance.speaking.volume import Volume
 from duckwalk_appliance.steps import StepWatch
+from duckwalk_appliance.storage.journal import Journal
 from duckwalk_appliance.thinker import Thinker
-from duckwalk_appliance.volume import Volume
+from duckwalk_appliance.upkeep.housekeeping import Housekeeping
 from duckwalk_appliance.walk import AT_REST, TABLE, Event, MicUse, Phase, WalkState, due, mic_use, step
 from duckwalk_firmware import cues
 from duckwalk_firmware.body import Body

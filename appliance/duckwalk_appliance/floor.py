@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from duckwalk.settings.config import WalkConfig
 from duckwalk_appliance.engines.jobs import Talk
-from duckwalk_appliance.journal import Journal
 from duckwalk_appliance.listening.ear import Ear
 from duckwalk_appliance.listening.turns import ending_pause_s
+from duckwalk_appliance.storage.journal import Journal
 from duckwalk_appliance.thinker import Thinker
 from duckwalk_appliance.walk import AT_REST, TALKING, Event, Phase
 from duckwalk_mind.vocabulary import Response

@@ -18,8 +18,8 @@ from duckwalk_appliance.engines import jobs
 from duckwalk_appliance.engines.jobs import Job, Result, Talk
 from duckwalk_appliance.engines.supervisor import Supervisor, Ticket, Urgency
 from duckwalk_appliance.inbox import Inbox
-from duckwalk_appliance.mouth import Mouth, Utterance
-from duckwalk_appliance.pace import Pace
+from duckwalk_appliance.speaking.mouth import Mouth, Utterance
+from duckwalk_appliance.upkeep.pace import Pace
 from duckwalk_mind.vocabulary import Move, Response
 
 _LATE = "the reply was late"

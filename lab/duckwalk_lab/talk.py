@@ -22,8 +22,8 @@ from duckwalk_agent.walks.store import find_walk, keep_final_brief, keep_walk, m
 from duckwalk_agent.walks.traces import Traces
 from duckwalk_appliance.assembly import assemble
 from duckwalk_appliance.duck import Duck
-from duckwalk_appliance.journal import Journal
 from duckwalk_appliance.noticing.memory import WALKS
+from duckwalk_appliance.storage.journal import Journal
 from duckwalk_appliance.walk import ON_NOTICE, Event, Phase
 from duckwalk_firmware.body import Body
 from duckwalk_firmware.pins import Pins

@@ -1,4 +1,4 @@
-from duckwalk_appliance.battery import BatteryWatch
+from duckwalk_appliance.upkeep.battery import BatteryWatch
 from duckwalk_firmware.chips.gauges import PiSugar3
 from duckwalk_firmware.simulation.chip_models import PiSugar3Model
 

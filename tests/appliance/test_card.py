@@ -1,7 +1,7 @@
 import resource
 from contextlib import closing, contextmanager
 
-from duckwalk_appliance.card import Card
+from duckwalk_appliance.storage.card import Card
 
 PARTS = {"walks": [["CREATE TABLE walks (name TEXT)"]]}
 

@@ -5,13 +5,13 @@ import pytest
 from duckwalk.link import mailbox
 from duckwalk.link.mailbox import Mailbox
 from duckwalk.messages import Breadcrumb, Brief, Entry, Fact
-from duckwalk_appliance import journal
-from duckwalk_appliance.card import Card
-from duckwalk_appliance.journal import Journal
 from duckwalk_appliance.noticing import memory
 from duckwalk_appliance.noticing.requests import Request, Requests
-from duckwalk_appliance.pronunciation import load_lines, pronounce
-from duckwalk_appliance.timeline import Timeline
+from duckwalk_appliance.speaking.pronunciation import load_lines, pronounce
+from duckwalk_appliance.storage import journal
+from duckwalk_appliance.storage.card import Card
+from duckwalk_appliance.storage.journal import Journal
+from duckwalk_appliance.storage.timeline import Timeline
 
 PARTS = {"link": mailbox.MIGRATIONS, "journal": journal.MIGRATIONS, "memory": memory.MIGRATIONS}
 REQUESTS = Requests(load_lines(None))

@@ -1,7 +1,7 @@
 import pytest
 
 from duckwalk_appliance.listening.echo import is_echo
-from duckwalk_appliance.pace import Pace
+from duckwalk_appliance.upkeep.pace import Pace
 
 
 def test_a_duck_that_hears_slowly_stops_guessing_and_retrying_until_it_is_quick_again():

@@ -15,7 +15,7 @@ from duckwalk.settings.folders import Folders
 from duckwalk.sound import HEARING_HZ
 from duckwalk_appliance.assembly import assemble
 from duckwalk_appliance.listening.recognition import recognise
-from duckwalk_appliance.pronunciation import load_lines, pronounce
+from duckwalk_appliance.speaking.pronunciation import load_lines, pronounce
 from duckwalk_appliance.walk import Event
 from duckwalk_firmware.simulation.puppet import Puppet
 from duckwalk_models.engines.loading import Engines

@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 
 from duckwalk.settings.config import WalkConfig
 from duckwalk_appliance.duck import Duck
-from duckwalk_appliance.housekeeping import Housekeeping
 from duckwalk_appliance.noticing.notebook import Notebook
 from duckwalk_appliance.pairing.setup import Setup
+from duckwalk_appliance.upkeep.housekeeping import Housekeeping
 from duckwalk_appliance.walk import (
     ABANDONED_S,
     TABLE,

@@ -3,7 +3,7 @@ import unicodedata
 import pytest
 
 from duckwalk.pairing.network import Network
-from duckwalk_appliance.pronunciation import load_lines
+from duckwalk_appliance.speaking.pronunciation import load_lines
 from duckwalk_firmware.bluetooth import headset
 from duckwalk_firmware.wifi.joining import join
 from duckwalk_firmware.wifi.profile import NotJoined, Why

@@ -9,11 +9,11 @@ from duckwalk.errors import DuckWalkError
 from duckwalk.settings.config import MindConfig
 from duckwalk.sound import HEARING_HZ
 from duckwalk_models.conversion.adapters import load_adapter, save_adapter
-from duckwalk_models.engines.biasing import Bias
-from duckwalk_models.engines.llama import open_gguf
+from duckwalk_models.engines.hearing.biasing import Bias
+from duckwalk_models.engines.hearing.transcripts import spoken_words
+from duckwalk_models.engines.language.llama import open_gguf
+from duckwalk_models.engines.language.prompt_cache import reusable_runs
 from duckwalk_models.engines.memory import give_back_memory
-from duckwalk_models.engines.prompt_cache import reusable_runs
-from duckwalk_models.engines.transcripts import spoken_words
 
 PROMPT = "Walk\nA: The login test only fails on the build server.\nQ differs:"
 

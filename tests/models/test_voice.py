@@ -11,8 +11,8 @@ from duckwalk.sound import HEARING_HZ
 from duckwalk_models.catalogue import find_model
 from duckwalk_models.conversion import voice
 from duckwalk_models.conversion.voice import convert_voice
-from duckwalk_models.engines import piper
-from duckwalk_models.engines.piper import Piper, split_at_clauses
+from duckwalk_models.engines.voice import piper
+from duckwalk_models.engines.voice.piper import Piper, split_at_clauses
 
 QUESTION = "What changed since the last good build?"
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import pytest
 
-from duckwalk_appliance.service import Service, journal_reporter
+from duckwalk_appliance.upkeep.service import Service, journal_reporter
 from tests.support.world import program
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="systemd is Linux's")
@@ -78,7 +78,7 @@ def test_outside_systemd_its_library_is_not_needed(monkeypatch):
 _LOG_TO_OUR_OWN_JOURNAL = """
 import os, socket
 from duckwalk.reports import Report
-from duckwalk_appliance.service import journal_reporter
+from duckwalk_appliance.upkeep.service import journal_reporter
 
 os.makedirs("/run/systemd/journal")
 journal = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)

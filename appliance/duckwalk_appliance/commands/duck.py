@@ -31,7 +31,7 @@ def run(arguments: Namespace) -> None:
     from duckwalk.settings.folders import Folders
     from duckwalk.text import typed_lines
     from duckwalk_appliance.assembly import assemble, run_linked
-    from duckwalk_appliance.service import journal_reporter
+    from duckwalk_appliance.upkeep.service import journal_reporter
     from duckwalk_firmware.body import real_body
     from duckwalk_models.engines.loading import Engines
     from duckwalk_models.engines.memory import give_back_memory, share_one_heap

@@ -15,7 +15,7 @@ from duckwalk.messages import Entry, Turn
 from duckwalk_appliance.engines import jobs
 from duckwalk_appliance.engines.jobs import Answer, Failed, Interrupt, Job, Result, Spent
 from duckwalk_appliance.listening.recognition import recognise
-from duckwalk_appliance.pronunciation import load_lines, pronounce
+from duckwalk_appliance.speaking.pronunciation import load_lines, pronounce
 from duckwalk_mind.language.clues import read_clues
 from duckwalk_mind.mind import Mind
 from duckwalk_models.catalogue import CATALOGUE

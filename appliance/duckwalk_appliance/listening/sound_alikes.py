@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from duckwalk_appliance.pronunciation import load_lines, pronounce
+from duckwalk_appliance.speaking.pronunciation import load_lines, pronounce
 from duckwalk_mind.language.classifier import learnt_words
 from duckwalk_mind.language.english import words
-from duckwalk_models.engines.phonemes import phonemes
+from duckwalk_models.engines.voice.phonemes import phonemes
 
 _FAMILIES = ("iɪᵻejy", "ɛæa", "əɐʌɚɜ", "ɑɒɔoʊuw", "pb", "tdɾʔ", "kɡ", "fvθð", "sz", "ʃʒ", "mnŋ", "ɹl")
 _FAMILY = str.maketrans({sound: family[0] for family in _FAMILIES for sound in family})

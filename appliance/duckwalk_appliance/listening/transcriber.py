@@ -12,7 +12,7 @@ from duckwalk_appliance.engines.supervisor import Supervisor, Ticket, Urgency
 from duckwalk_appliance.inbox import Inbox
 from duckwalk_appliance.listening.echo import is_echo
 from duckwalk_appliance.listening.phrases import Phrase
-from duckwalk_appliance.pace import Pace
+from duckwalk_appliance.upkeep.pace import Pace
 
 
 @dataclass

@@ -18,8 +18,8 @@ from duckwalk_appliance.engines import jobs
 from duckwalk_appliance.engines.jobs import Job, Result
 from duckwalk_appliance.engines.supervisor import Supervisor, Ticket, Urgency
 from duckwalk_appliance.inbox import Inbox
-from duckwalk_appliance.journal import Journal
 from duckwalk_appliance.noticing.requests import KINDS, Request, Requests
+from duckwalk_appliance.storage.journal import Journal
 from duckwalk_appliance.walk import Event, Phase
 
 _INVITATION_S = 15 * 60

@@ -24,7 +24,7 @@ from duckwalk.link.mqtt import MqttTransport
 from duckwalk.link.topics import Topics
 from duckwalk.reports import Report
 from duckwalk_appliance.duck import Duck
-from duckwalk_appliance.volume import Volume
+from duckwalk_appliance.speaking.volume import Volume
 from duckwalk_appliance.walk import AT_REST, ON_NOTICE, TALKING, Phase
 from duckwalk_firmware import cues
 

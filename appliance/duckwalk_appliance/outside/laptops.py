@@ -16,10 +16,10 @@ from duckwalk.messages import Amend, Breadcrumb, Forget, Hello, Message, Walk
 from duckwalk.reports import Report, Reporter
 from duckwalk.settings.link_config import LinkConfig
 from duckwalk_appliance.duck import Duck
-from duckwalk_appliance.journal import Journal
 from duckwalk_appliance.outside.bluetooth import bluetooth_roads
 from duckwalk_appliance.outside.home_assistant import Dashboard
-from duckwalk_appliance.volume import Volume
+from duckwalk_appliance.speaking.volume import Volume
+from duckwalk_appliance.storage.journal import Journal
 from duckwalk_appliance.walk import TALKING
 
 

@@ -16,8 +16,8 @@ from duckwalk.pairing.errands import Outcome
 from duckwalk.pairing.roster import admitted
 from duckwalk.reports import Report, Reporter
 from duckwalk.text import counted
-from duckwalk_appliance.journal import Journal
 from duckwalk_appliance.outside.laptops import Laptops
+from duckwalk_appliance.storage.journal import Journal
 
 _LAST_WORDS_S = 10
 """An old link stays open so long, for the outcome of the errand that ends it."""

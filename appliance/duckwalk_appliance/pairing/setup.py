@@ -14,10 +14,10 @@ from duckwalk.reports import Report, Reporter
 from duckwalk.settings.wording import Wording
 from duckwalk.text import counted
 from duckwalk_appliance.duck import Duck
-from duckwalk_appliance.journal import Journal
 from duckwalk_appliance.pairing.child import Child
 from duckwalk_appliance.pairing.keyring import Keyring
 from duckwalk_appliance.pairing.notes import Admit, CodeMatched, Job, Note, Pair, Prompt
+from duckwalk_appliance.storage.journal import Journal
 from duckwalk_appliance.walk import AT_REST, Event
 from duckwalk_firmware import cues
 from duckwalk_firmware.body import Body

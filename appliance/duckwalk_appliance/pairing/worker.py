@@ -16,7 +16,7 @@ from duckwalk.pairing.network import Network
 from duckwalk.pairing.session import Garbled, OtherVersion, WrongCode
 from duckwalk.settings.wording import Wording
 from duckwalk_appliance.pairing.notes import Admit, CodeMatched, Job, Pair, Prompt
-from duckwalk_appliance.pronunciation import load_lines
+from duckwalk_appliance.speaking.pronunciation import load_lines
 from duckwalk_firmware.bluetooth.headset import NotPaired, pair_headset
 from duckwalk_firmware.bluetooth.pairing import offer_pairing
 from duckwalk_firmware.wifi.joining import join

@@ -13,7 +13,7 @@ from tqdm import tqdm
 from duckwalk.sound import HEARING_HZ, Samples
 from duckwalk_appliance.listening.recognition import recognise
 from duckwalk_appliance.listening.turns import HeardTurn, hear_turns
-from duckwalk_appliance.pronunciation import load_lines, pronounce
+from duckwalk_appliance.speaking.pronunciation import load_lines, pronounce
 from duckwalk_lab.hearing.recordings import Clip
 from duckwalk_lab.hearing.word_errors import word_error_rate
 from duckwalk_mind.language.english import words

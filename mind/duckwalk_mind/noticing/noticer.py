@@ -62,7 +62,7 @@ class Noticer:
 
 def load_noticer(engines: Engines, checkpoint: Checkpoint = carry_on) -> Noticer:
     """Raises DuckWalkError if its model has not been fetched. `Noticer(None)` needs none."""
-    from duckwalk_models.engines.llama import Llama
+    from duckwalk_models.engines.language.llama import Llama
 
     model = Llama(engines.cache.path(find_model(engines.profile.noticing)), engines.profile, checkpoint)
     return Noticer(model, engines.folders.config)

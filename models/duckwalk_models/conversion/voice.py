@@ -20,7 +20,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from duckwalk.errors import DuckWalkError
 from duckwalk_models.conversion.onnx_graphs import MAPPED_BYTES, WeightFile
-from duckwalk_models.engines.piper import STAGES_KEY
+from duckwalk_models.engines.voice.piper import STAGES_KEY
 
 _CHANNELS, _HEADS, _WINDOW = 192, 2, 4
 _BINS, _BOUND, _LEAST = 10, 5.0, 1e-3

@@ -8,8 +8,8 @@ from duckwalk.settings.config import MindConfig, load_config
 from duckwalk.settings.folders import Folders
 from duckwalk_models.cache import ModelCache
 from duckwalk_models.catalogue import CATALOGUE, Model, find_model
+from duckwalk_models.engines.language.providers import served
 from duckwalk_models.engines.protocols import ChatModel, Checkpoint, Hearing, LanguageModel, Voice, carry_on
-from duckwalk_models.engines.providers import served
 from duckwalk_models.profiles import Profile, choose_profile
 
 
@@ -51,10 +51,10 @@ class Engines:
     def hearing(self, checkpoint: Checkpoint = carry_on) -> Hearing:
         path = self.cache.path(model := self.hearing_model)
         if model.is_moonshine:
-            from duckwalk_models.engines.moonshine import Moonshine
+            from duckwalk_models.engines.hearing.moonshine import Moonshine
 
             return Moonshine([path.with_name(name) for name in model.files], self.profile.frugal, checkpoint)
-        from duckwalk_models.engines.whisper import Whisper
+        from duckwalk_models.engines.hearing.whisper import Whisper
 
         return Whisper(path, self.config.language_code)
 
@@ -64,7 +64,7 @@ class Engines:
 
     def voice(self, name: str = "", steady: bool = False, checkpoint: Checkpoint = carry_on) -> Voice:
         """`mind.voice` is a name from the catalogue, or a Piper file with its .json beside it."""
-        from duckwalk_models.engines.piper import Piper
+        from duckwalk_models.engines.voice.piper import Piper
 
         if _is_a_voice(name := name or self.voice_name):
             return Piper(self.cache.path(find_model(name)), steady, checkpoint)
@@ -84,14 +84,14 @@ class Engines:
         """`mind.model` is a server's address, `provider:model`, a name from the catalogue, or a GGUF file."""
         if not isinstance(found := self.find_language(checkpoint), Path):
             return found
-        from duckwalk_models.engines.llama import open_gguf
+        from duckwalk_models.engines.language.llama import open_gguf
 
         return open_gguf(found, self.profile, checkpoint)
 
     def find_language(self, checkpoint: Checkpoint = carry_on) -> ChatModel | Path:
         """Its server or its file, with nothing sent or loaded yet."""
         if server := served(self.language_name, self.folders.config):
-            from duckwalk_models.engines.server import ChatServer
+            from duckwalk_models.engines.language.server import ChatServer
 
             server = replace(server, model=server.model or self.config.server_model)
             return ChatServer(server, self.config.allow_remote_server, self.server_timeout_s, checkpoint)

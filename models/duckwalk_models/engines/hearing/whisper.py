@@ -8,7 +8,7 @@ from pywhispercpp.model import Model
 
 from duckwalk.errors import DuckWalkError
 from duckwalk.sound import HEARING_HZ, Samples
-from duckwalk_models.engines.transcripts import loops, most_tokens, spoken_words
+from duckwalk_models.engines.hearing.transcripts import loops, most_tokens, spoken_words
 from duckwalk_models.profiles import engine_threads
 
 _FRAMES_PER_S = 50

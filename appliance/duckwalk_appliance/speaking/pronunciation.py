@@ -20,7 +20,7 @@ _UNSAYABLE = re.compile(r"[^\w\s,.?!;:'’$-]|(?<!\w)-+(?!\d)")
 
 
 def load_lines(config_folder: Path | None) -> Wording:
-    return Wording(Path(__file__).with_name("lines.toml"), config_folder)
+    return Wording(Path(__file__).parents[1] / "lines.toml", config_folder)
 
 
 def pronounce(text: str, lines: Wording) -> str:

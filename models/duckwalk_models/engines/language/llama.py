@@ -15,8 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from duckwalk.errors import DuckWalkError
-from duckwalk_models.engines.llama_bindings import bindings as c
-from duckwalk_models.engines.prompt_cache import reusable_runs
+from duckwalk_models.engines.language.llama_bindings import bindings as c
+from duckwalk_models.engines.language.prompt_cache import reusable_runs
 from duckwalk_models.engines.protocols import (
     TUNED_KEY,
     Chat,

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from duckwalk.sound import HEARING_HZ, Samples
-from duckwalk_models.engines.biasing import Bias
+from duckwalk_models.engines.hearing.biasing import Bias
+from duckwalk_models.engines.hearing.transcripts import most_tokens, spoken_words
 from duckwalk_models.engines.onnx_sessions import open_session
 from duckwalk_models.engines.protocols import Checkpoint, carry_on
-from duckwalk_models.engines.transcripts import most_tokens, spoken_words
 
 _START, _END = 1, 2
 _GUESSES = 4

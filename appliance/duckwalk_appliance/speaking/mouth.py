@@ -7,8 +7,8 @@ from duckwalk.sound import Sound
 from duckwalk_appliance.engines.jobs import Failed, Result, Say
 from duckwalk_appliance.engines.supervisor import Supervisor, Ticket, Urgency
 from duckwalk_appliance.inbox import Inbox
-from duckwalk_appliance.pace import Rate
-from duckwalk_appliance.volume import Volume
+from duckwalk_appliance.speaking.volume import Volume
+from duckwalk_appliance.upkeep.pace import Rate
 from duckwalk_firmware.speaker import Speaker
 
 _KEPT_LINES = 4

@@ -7,10 +7,10 @@ from duckwalk.errors import DuckWalkError
 from duckwalk.reports import Report, Reporter
 from duckwalk.settings.wording import Wording
 from duckwalk.text import counted
-from duckwalk_appliance.battery import BatteryWatch
-from duckwalk_appliance.journal import Journal
-from duckwalk_appliance.pace import Pace
-from duckwalk_appliance.volume import Volume
+from duckwalk_appliance.speaking.volume import Volume
+from duckwalk_appliance.storage.journal import Journal
+from duckwalk_appliance.upkeep.battery import BatteryWatch
+from duckwalk_appliance.upkeep.pace import Pace
 from duckwalk_firmware import cues
 from duckwalk_firmware.body import Body
 

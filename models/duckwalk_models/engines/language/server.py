@@ -15,8 +15,8 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from duckwalk.errors import DuckWalkError
+from duckwalk_models.engines.language.providers import Served
 from duckwalk_models.engines.protocols import Chat, Checkpoint, EngineFailure, Usage
-from duckwalk_models.engines.providers import Served
 
 _MAX_ANSWER_BYTES = 1_000_000
 _TRIES = 4

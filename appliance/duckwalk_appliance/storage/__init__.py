@@ -1,0 +1,1 @@
+"""What the duck keeps on its card: the walk in progress, and its timings."""

@@ -1,0 +1,1 @@
+"""What the duck does about itself: its battery, its pace, and systemd."""
