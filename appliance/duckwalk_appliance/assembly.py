@@ -12,7 +12,7 @@ from duckwalk.messages import Breadcrumb, Later, Nudge, Walk, WalkStarted
 from duckwalk.pairing.errands import Request
 from duckwalk.reports import Broadcast, Report, Reporter
 from duckwalk.settings.config import Config
-from duckwalk.storage import only_one
+from duckwalk.storage.database import only_one
 from duckwalk_appliance.duck import Duck
 from duckwalk_appliance.engines.supervisor import Supervisor
 from duckwalk_appliance.noticing import memory

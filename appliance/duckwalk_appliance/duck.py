@@ -135,21 +135,25 @@ class Duck:
             return Event.BATTERY_FLAT
         if self.housekeeping.needs_care and (phase, Event.NEEDS_CARE) in TABLE and not self._floor.is_mid_turn:
             return Event.NEEDS_CARE
+        return (
+            self._progress(phase)
+            or self._floor.observe(phase)
+            or due(self.state, time.monotonic(), self._config, self._floor.is_mid_turn)
+        )
+
+    def _progress(self, phase: Phase) -> Event | None:
+        """What moves a walk on outside its conversation: setting off, a note, and the last words."""
         is_quiet = not (self._ear.busy or self.state.touched)
         if phase == Phase.WAITING and self.notebook.kind_due:
-            if is_quiet and self._ear.use != MicUse.TALK and self._elapsed_s >= _FRESH_BREADCRUMB_S:
-                return Event.NOTHING_TO_SOLVE
-        elif phase == Phase.WAITING and self._has_set_off():
+            has_waited = self._ear.use != MicUse.TALK and self._elapsed_s >= _FRESH_BREADCRUMB_S
+            return Event.NOTHING_TO_SOLVE if is_quiet and has_waited else None
+        if phase == Phase.WAITING and self._has_set_off():
             return Event.WALKING
-        elif phase == Phase.NOTING:
-            if self._has_let_go():
-                return Event.RELEASED
-        elif self._journal.is_open and self._journal.walk.notice:
-            if is_quiet and (event := self.notebook.observe(phase)):
-                return event
-        elif phase == Phase.CLOSING and not self._ear.busy:
-            return Event.ALL_HEARD
-        return self._floor.observe(phase) or due(self.state, time.monotonic(), self._config, self._floor.is_mid_turn)
+        if phase == Phase.NOTING:
+            return Event.RELEASED if self._has_let_go() else None
+        if self._journal.is_open and self._journal.walk.notice:
+            return self.notebook.observe(phase) if is_quiet else None
+        return Event.ALL_HEARD if phase == Phase.CLOSING and not self._ear.busy else None
 
     def _has_let_go(self) -> bool:
         if self._body.pins.button.is_pressed:

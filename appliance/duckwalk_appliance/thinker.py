@@ -56,6 +56,7 @@ class Thinker:
         self._reply: Thought | None = None
         self._stand_ins: list[Thought] = []
         self._reading: Ticket | None = None
+        self._readied_for: Talk | None = None
         self._reserve = deque(mouth.voice(text, Urgency.IDLE_TIME) for text in lines.all("lines.reserve"))
 
     @property
@@ -115,11 +116,12 @@ class Thinker:
                 thought.drop()
         if self._reading:
             self._reading.cancelled = True
-        self._reply, self._stand_ins, self._reading = None, [], None
+        self._reply, self._stand_ins, self._reading, self._readied_for = None, [], None, None
 
     def use_spare_time(self, talk: Talk, within_s: float) -> None:
-        if self._reading and self._reading.job == jobs.ReadAhead(talk):
+        if talk == self._readied_for:
             return
+        self._readied_for = talk
         # A quick duck hardly ever needs a stand-in, so it does not keep one up to date.
         if not (self._stand_ins and self._pace.is_eager):
             for unfinished in self._stand_ins[-1:]:
@@ -128,8 +130,8 @@ class Thinker:
             self._stand_ins = [*filter(None, [self._stand_in]), newer]
         if self._reading:
             self._reading.cancelled = True
-        is_no_use = not self._pace.could_use_the_model(within_s)
-        self._reading = self._engines.submit(Ticket(jobs.ReadAhead(talk), Urgency.IDLE_TIME, cancelled=is_no_use))
+        if self._pace.could_use_the_model(within_s):
+            self._reading = self._engines.submit(Ticket(jobs.ReadAhead(talk), Urgency.IDLE_TIME))
 
     def _begin(self, job: Job, talk: Talk, urgency: Urgency, excuse: str) -> Thought:
         def answered(result: Result) -> None:

@@ -17,7 +17,7 @@ from duckwalk_firmware.chips.drv2605 import Drv2605
 from duckwalk_firmware.chips.gauges import Gauge, Max17048, PiSugar3
 from duckwalk_firmware.chips.lis3dh import Lis3dh
 from duckwalk_firmware.pins import Pins
-from duckwalk_firmware.speaker import Speaker
+from duckwalk_firmware.sound.speaker import Speaker
 
 _THERMOMETER = Path("/sys/class/thermal/thermal_zone0/temp")
 
@@ -51,7 +51,7 @@ class Body:
 
 
 def real_body(config: BodyConfig) -> Body:
-    from duckwalk_firmware.sound_card import open_sound_card
+    from duckwalk_firmware.sound.card import open_sound_card
 
     try:
         with warnings.catch_warnings(action="ignore"):  # gpiozero warns of each pin library that it does not find

@@ -10,7 +10,7 @@ from pathlib import Path
 from duckwalk.link.keys import load_keys
 from duckwalk.reports import Reporter
 from duckwalk.sound import Sound
-from duckwalk_firmware.sound_files import write_file
+from duckwalk_firmware.sound.files import write_file
 from duckwalk_lab.program import Program
 from duckwalk_lab.radio import Radio, free_port
 

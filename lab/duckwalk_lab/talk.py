@@ -27,7 +27,7 @@ from duckwalk_appliance.storage.journal import Journal
 from duckwalk_appliance.walk import ON_NOTICE, Event, Phase
 from duckwalk_firmware.body import Body
 from duckwalk_firmware.pins import Pins
-from duckwalk_firmware.sound_card import open_sound_card
+from duckwalk_firmware.sound.card import open_sound_card
 from duckwalk_lab.story import Story
 from duckwalk_models.engines.loading import Engines
 

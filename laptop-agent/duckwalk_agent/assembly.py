@@ -7,7 +7,7 @@ from duckwalk.errors import DuckWalkError
 from duckwalk.link.keys import FILE_NAME, load_keys
 from duckwalk.reports import Report, Reporter
 from duckwalk.settings.config import load_config
-from duckwalk.storage import only_one
+from duckwalk.storage.database import only_one
 from duckwalk_agent.agent import Agent
 from duckwalk_agent.broker import embedded_broker
 from duckwalk_agent.installation.shell_hook import refresh_hooks

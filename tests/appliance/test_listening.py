@@ -11,7 +11,7 @@ from duckwalk_appliance.listening.recognition import recognise
 from duckwalk_appliance.listening.sound_alikes import with_names
 from duckwalk_appliance.listening.turns import ending_pause_s, hear_turns
 from duckwalk_appliance.speaking.pronunciation import load_lines, pronounce
-from duckwalk_firmware.sound_files import read_file, write_file
+from duckwalk_firmware.sound.files import read_file, write_file
 from tests.support.world import duckwalk, printed, shared
 
 

@@ -11,9 +11,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from duckwalk.damage.leaves import leaf_rows
-from duckwalk.damage.salvage import remove_set_aside, set_aside
-from duckwalk.damage.store import MendingStore
+from duckwalk.storage.damage.leaves import leaf_rows
+from duckwalk.storage.damage.salvage import remove_set_aside, set_aside
+from duckwalk.storage.damage.store import MendingStore
 from duckwalk.errors import DuckWalkError
 from duckwalk.link import mailbox
 from duckwalk.link.mailbox import Mailbox

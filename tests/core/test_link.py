@@ -19,7 +19,7 @@ from duckwalk.link.topics import Topics
 from duckwalk.messages import Breadcrumb, Brief, Nudge, Turn, Walk
 from duckwalk.settings.folders import Folders
 from duckwalk.settings.link_config import LinkConfig
-from duckwalk.storage import open_store
+from duckwalk.storage.database import open_store
 from duckwalk_agent.broker import embedded_broker
 from duckwalk_lab.radio import Radio, free_port
 from tests.support.world import mosquitto, until

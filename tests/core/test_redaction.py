@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from duckwalk.redaction import redact
+from duckwalk.redaction.rules import redact
 
 # Put together here, so that no scanner takes this file for a leak.
 NOISE = "q7Lm2Xv9" + "Rt4Bz8Kd" + "1Wn6Hs3J" + "y5Pc0Fg7" + "Ua2Ei9Oo"

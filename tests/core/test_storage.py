@@ -1,7 +1,7 @@
 import pytest
 
 from duckwalk.errors import DuckWalkError
-from duckwalk.storage import only_one, open_store, transaction
+from duckwalk.storage.database import only_one, open_store, transaction
 
 FIRST = ["CREATE TABLE notes (text TEXT)"]
 SECOND = ["ALTER TABLE notes ADD COLUMN stars INTEGER DEFAULT 3"]

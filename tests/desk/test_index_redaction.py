@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from duckwalk.redaction import redact, rules
+from duckwalk.redaction.rules import redact, rules
 from duckwalk_agent.desk.index.source.redacting import redact_source
 from tests.support.world import ROOT
 

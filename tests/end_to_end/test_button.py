@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from duckwalk_firmware.sound_files import read_file
+from duckwalk_firmware.sound.files import read_file
 from duckwalk_lab.rig import Rig
 from tests.support.desk import get_stuck
 from tests.support.world import duckwalk, printed, until

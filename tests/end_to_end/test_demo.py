@@ -1,6 +1,6 @@
 import soundfile
 
-from duckwalk_firmware.sound_files import write_file
+from duckwalk_firmware.sound.files import write_file
 from tests.support.world import duckwalk, printed
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from duckwalk.sound import HEARING_HZ
 from duckwalk_appliance.listening.turns import hear_turns
-from duckwalk_firmware.sound_files import write_file
+from duckwalk_firmware.sound.files import write_file
 from duckwalk_lab.demo.shop import Shop
 from duckwalk_lab.program import command_line
 from tests.support.sound_server import sound_server

@@ -17,7 +17,7 @@ from duckwalk_firmware.gestures import Gestures
 from duckwalk_firmware.pins import Pins
 from duckwalk_firmware.simulation.chip_models import Drv2605Model, Max17048Model, PiSugar3Model
 from duckwalk_firmware.simulation.puppet import push
-from duckwalk_firmware.sound_files import read_file
+from duckwalk_firmware.sound.files import read_file
 from tests.support.world import until
 
 

@@ -23,7 +23,7 @@ from duckwalk_agent.nudging.desk import current_moment
 from duckwalk_agent.presence import activitywatch, linux
 from duckwalk_agent.presence.bus import Bus
 from duckwalk_agent.projects.privacy import Privacy
-from duckwalk_agent.senses import Senses
+from duckwalk_agent.signals.senses import Senses
 from duckwalk_agent.signals.commands import Commands
 from duckwalk_agent.signals.recorder import Recorder
 from tests.support.desk import open_store, post

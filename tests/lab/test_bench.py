@@ -5,7 +5,7 @@ import pytest
 
 from duckwalk.errors import DuckWalkError
 from duckwalk.sound import HEARING_HZ, Sound
-from duckwalk_firmware.sound_files import write_file
+from duckwalk_firmware.sound.files import write_file
 from duckwalk_lab.hearing.recordings import read_clip, speech_span
 from duckwalk_lab.hearing.trials import conditions, mixed, turns_from_noise
 from duckwalk_lab.hearing.word_errors import word_error_rate

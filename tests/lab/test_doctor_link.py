@@ -15,7 +15,7 @@ from duckwalk.link.topics import Topics
 from duckwalk.messages import Brief, Walk
 from duckwalk.settings.folders import Folders
 from duckwalk.settings.link_config import LinkConfig
-from duckwalk.storage import open_store
+from duckwalk.storage.database import open_store
 from duckwalk_agent.broker import embedded_broker
 from duckwalk_agent.broker.access import access_for_duck
 from duckwalk_agent.installation.service import this_service

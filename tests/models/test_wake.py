@@ -8,7 +8,7 @@ import pytest
 
 from duckwalk.errors import DuckWalkError
 from duckwalk.sound import HEARING_HZ, Sound
-from duckwalk_firmware.sound_files import read_file, write_file
+from duckwalk_firmware.sound.files import read_file, write_file
 from duckwalk_lab.wake.report import FalseWakes, Share, as_text, make_report
 from duckwalk_lab.wake.trials import Outcome, Trial
 from duckwalk_models.engines.wake import WakeWord, has_openwakeword, runtime_for

@@ -11,7 +11,7 @@ import msgspec
 from duckwalk.settings.folders import Folders
 from duckwalk_agent.signals.kinds import Edit, Run
 from duckwalk_agent.signals.store import recent, record
-from duckwalk_agent.store import open_laptop_store
+from duckwalk_agent.storage.store import open_laptop_store
 from duckwalk_lab.program import Program, environment
 from duckwalk_lab.radio import free_port
 from duckwalk_lab.rig import write_config

@@ -21,7 +21,7 @@ def run(arguments: Namespace) -> None:
     from duckwalk.settings.folders import Folders
     from duckwalk_appliance.listening.recognition import recognise
     from duckwalk_appliance.listening.turns import hear_turns
-    from duckwalk_firmware.sound_files import stream_file
+    from duckwalk_firmware.sound.files import stream_file
     from duckwalk_models.engines.loading import Engines
 
     for name in arguments.files:

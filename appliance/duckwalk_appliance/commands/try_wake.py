@@ -16,7 +16,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from duckwalk.json_lines import print_json
     from duckwalk.settings.folders import Folders
-    from duckwalk_firmware.sound_files import stream_file
+    from duckwalk_firmware.sound.files import stream_file
     from duckwalk_models.engines.loading import Engines
     from duckwalk_models.engines.wake import WakeWord, runtime_for
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from duckwalk.redaction import redact
+from duckwalk.redaction.rules import redact
 from duckwalk.sound import Samples
 from duckwalk_appliance.listening.conditioning import cleaned
 from duckwalk_appliance.listening.sound_alikes import with_names

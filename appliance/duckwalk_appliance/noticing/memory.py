@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import msgspec
 
 from duckwalk.messages import Entry, Fact, Walk
-from duckwalk.storage import Migrations, Shapes, transaction
+from duckwalk.storage.database import Migrations, Shapes, transaction
 
 MIGRATIONS: Migrations = [
     [

@@ -6,7 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from duckwalk.clock import this_instant
-from duckwalk.damage.store import SYMPTOMS
+from duckwalk.storage.damage.store import SYMPTOMS
 from duckwalk.link.keys import Keys, all_keys
 from duckwalk.link.link import Link, News
 from duckwalk.link.mqtt import MqttTransport

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from duckwalk.errors import DuckWalkError
-from duckwalk.files import write_whole
+from duckwalk.storage.files import write_whole
 from duckwalk.link.keys import all_keys
 from duckwalk.pairing.card_file import FILE_NAME, read_card_file
 from duckwalk.pairing.roster import admitted

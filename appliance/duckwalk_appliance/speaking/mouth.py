@@ -9,7 +9,7 @@ from duckwalk_appliance.engines.supervisor import Supervisor, Ticket, Urgency
 from duckwalk_appliance.inbox import Inbox
 from duckwalk_appliance.speaking.volume import Volume
 from duckwalk_appliance.upkeep.pace import Rate
-from duckwalk_firmware.speaker import Speaker
+from duckwalk_firmware.sound.speaker import Speaker
 
 _KEPT_LINES = 4
 """So that a repeated question, or a prepared one that is asked after all, is not voiced again."""

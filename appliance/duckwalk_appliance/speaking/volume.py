@@ -5,7 +5,7 @@ import numpy as np
 from duckwalk.link.home_assistant import VOLUMES
 from duckwalk.settings.wording import Wording
 from duckwalk.sound import Sound
-from duckwalk.storage import Migrations
+from duckwalk.storage.database import Migrations
 from duckwalk_appliance.storage.card import Card
 
 MIGRATIONS: Migrations = [["CREATE TABLE volume (step INTEGER NOT NULL)", "INSERT INTO volume VALUES (0)"]]

@@ -10,9 +10,9 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from duckwalk.damage import salvage
-from duckwalk.damage.store import SYMPTOMS, MendingStore
-from duckwalk.storage import Damaged, Migrations, Shapes, Unwritable, in_memory, open_store, wipe_deleted
+from duckwalk.storage.damage import salvage
+from duckwalk.storage.damage.store import SYMPTOMS, MendingStore
+from duckwalk.storage.database import Damaged, Migrations, Shapes, Unwritable, in_memory, open_store, wipe_deleted
 
 _RETRY_S = 5
 

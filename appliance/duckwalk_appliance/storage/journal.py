@@ -15,7 +15,7 @@ from duckwalk.clock import this_instant
 from duckwalk.link.envelope import MAX_BODY_BYTES
 from duckwalk.link.mailbox import Mailbox
 from duckwalk.messages import Breadcrumb, Brief, Entry, Message, Notice, Turn, Walk
-from duckwalk.storage import Migrations, Shapes, transaction
+from duckwalk.storage.database import Migrations, Shapes, transaction
 from duckwalk_appliance.noticing.memory import Memory
 from duckwalk_appliance.storage.card import Card
 from duckwalk_appliance.storage.timeline import Timeline

@@ -16,7 +16,7 @@ def run(arguments: Namespace) -> None:
     import msgspec
 
     from duckwalk.json_lines import answer_each
-    from duckwalk.redaction import redact
+    from duckwalk.redaction.rules import redact
 
     class Line(msgspec.Struct):
         text: str

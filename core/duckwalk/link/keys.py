@@ -14,7 +14,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from duckwalk.errors import DuckWalkError
-from duckwalk.files import write_whole
+from duckwalk.storage.files import write_whole
 from duckwalk.link.access import BrokerAccess
 from duckwalk.text import decode
 

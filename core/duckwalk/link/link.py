@@ -14,7 +14,7 @@ from duckwalk.link.topics import ONLINE, Topics
 from duckwalk.link.transport import Transport
 from duckwalk.messages import Ack, Message
 from duckwalk.reports import Report
-from duckwalk.storage import transaction
+from duckwalk.storage.database import transaction
 
 RESEND_S = 3.0
 RESEND_TO_ABSENT_S = 60.0

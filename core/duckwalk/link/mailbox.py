@@ -14,7 +14,7 @@ from msgspec import Meta
 
 from duckwalk.link.topics import End
 from duckwalk.messages import Message
-from duckwalk.storage import Migrations, Shapes, transaction
+from duckwalk.storage.database import Migrations, Shapes, transaction
 
 MIGRATIONS: Migrations = [
     [

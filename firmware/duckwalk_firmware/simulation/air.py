@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 import numpy as np
 
 from duckwalk.sound import HEARING_HZ, Samples, Sound
-from duckwalk_firmware.speaker import Speaker
+from duckwalk_firmware.sound.speaker import Speaker
 
 _BLOCK_SAMPLES = 512
 _HURRY = 20

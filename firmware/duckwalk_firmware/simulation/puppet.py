@@ -19,7 +19,7 @@ from duckwalk_firmware.pins import Pins
 from duckwalk_firmware.simulation.air import Air
 from duckwalk_firmware.simulation.chip_models import PiSugar3Model
 from duckwalk_firmware.simulation.lis3dh_model import Lis3dhModel, sitting, walking
-from duckwalk_firmware.sound_files import stream_file, write_file
+from duckwalk_firmware.sound.files import stream_file, write_file
 
 _PRESS_S = 0.06
 _VERBS = "press [TIMES], hold, down, up, walk, sit, say FILE, unplug, plug, battery PERCENT, heat CELSIUS, feel"

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from duckwalk.errors import DuckWalkError
-from duckwalk.files import open_unzipped
+from duckwalk.storage.files import open_unzipped
 from duckwalk.text import decode
 from duckwalk_firmware.chips.lis3dh import Acceleration, Lis3dh
 from duckwalk_firmware.gait import Gait

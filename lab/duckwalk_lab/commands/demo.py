@@ -34,7 +34,7 @@ def run(arguments: Namespace) -> None:
     from duckwalk.json_lines import print_json
     from duckwalk.settings.config import load_config
     from duckwalk.settings.folders import Folders
-    from duckwalk_firmware.sound_card import find_speaker
+    from duckwalk_firmware.sound.card import find_speaker
     from duckwalk_lab.demo.shop import WALKER_LINES
     from duckwalk_lab.demo.soundtrack import WALKER_VOICE, Soundtrack, check_lines, voice_lines
     from duckwalk_lab.demo.walkthrough import Walkthrough

@@ -9,8 +9,8 @@ import numpy as np
 from duckwalk.errors import DuckWalkError
 from duckwalk.sound import HEARING_HZ, Sound
 from duckwalk_appliance.speaking.pronunciation import load_lines, pronounce
-from duckwalk_firmware.sound_files import write_file
-from duckwalk_firmware.speaker import Speaker
+from duckwalk_firmware.sound.files import write_file
+from duckwalk_firmware.sound.speaker import Speaker
 from duckwalk_lab.hearing.recordings import read_turn
 from duckwalk_models.engines.loading import Engines
 

@@ -5,11 +5,11 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from duckwalk.redaction import REDACTED
+from duckwalk.redaction.rules import REDACTED
 from duckwalk.reports import Report
 from duckwalk.sound import VOICE_HZ, Sound
 from duckwalk.text import counted
-from duckwalk_firmware.sound_files import read_file
+from duckwalk_firmware.sound.files import read_file
 from duckwalk_lab.demo.shop import TEST_COMMAND, Shop
 from duckwalk_lab.demo.soundtrack import Soundtrack
 from duckwalk_lab.memory import MemoryWatch

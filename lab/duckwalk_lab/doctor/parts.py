@@ -14,7 +14,7 @@ from duckwalk.settings.config import BodyConfig
 if TYPE_CHECKING:  # a laptop may lack the `duck` extra
     from duckwalk_firmware.body import Microphone
     from duckwalk_firmware.chips.bus import Bus, Chip
-    from duckwalk_firmware.speaker import Speaker
+    from duckwalk_firmware.sound.speaker import Speaker
 
 _PORT_AUDIO_LIMIT_S = 30
 
@@ -31,7 +31,7 @@ class Parts(ExitStack):
 
     @cached_property
     def speaker(self) -> "Speaker":
-        from duckwalk_firmware.sound_card import find_speaker
+        from duckwalk_firmware.sound.card import find_speaker
 
         _try_port_audio()
         if (speaker := find_speaker(self.config.speaker)) is None:
@@ -42,7 +42,7 @@ class Parts(ExitStack):
 
     @cached_property
     def microphone(self) -> "Microphone":
-        from duckwalk_firmware.sound_card import find_microphone
+        from duckwalk_firmware.sound.card import find_microphone
 
         _try_port_audio()
         microphone = find_microphone(self.config.microphone)

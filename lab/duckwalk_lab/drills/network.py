@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager
 from duckwalk.link import mailbox
 from duckwalk.link.mailbox import Mailbox
 from duckwalk.messages import Breadcrumb, Brief, Turn, Walk
-from duckwalk.storage import open_store, transaction
+from duckwalk.storage.database import open_store, transaction
 from duckwalk_lab.drills.staging.evidence import arrivals, count, rows
 from duckwalk_lab.drills.staging.scene import Scene
 from duckwalk_lab.drills.staging.walker import LINES

@@ -11,7 +11,7 @@ import numpy as np
 from duckwalk.errors import DuckWalkError
 from duckwalk.sound import HEARING_HZ, Samples
 from duckwalk.text import decode
-from duckwalk_firmware.sound_files import stream_file
+from duckwalk_firmware.sound.files import stream_file
 
 _SOUND_SUFFIXES = (".wav", ".flac", ".ogg", ".mp3")
 _LONGEST_S = 600

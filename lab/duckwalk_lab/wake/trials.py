@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from duckwalk.errors import DuckWalkError
 from duckwalk.sound import HEARING_HZ, Samples
-from duckwalk_firmware.sound_files import read_file
+from duckwalk_firmware.sound.files import read_file
 from duckwalk_lab.hearing.recordings import sound_files
 from duckwalk_lab.wake.script import script
 from duckwalk_models.engines.wake import WakeWord, runtime_for

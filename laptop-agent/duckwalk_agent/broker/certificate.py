@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from duckwalk.errors import DuckWalkError
-from duckwalk.files import write_whole
+from duckwalk.storage.files import write_whole
 from duckwalk.link.network.trust import fingerprint
 
 FILE_NAME = "broker.pem"

@@ -17,7 +17,7 @@ def run(arguments: Namespace) -> None:
     from duckwalk.json_lines import print_json
     from duckwalk.settings.folders import Folders
     from duckwalk_agent.notices import take_from_prompt
-    from duckwalk_agent.store import store_for_a_command
+    from duckwalk_agent.storage.store import store_for_a_command
     from duckwalk_agent.walks.display import brief_json, brief_text
     from duckwalk_agent.walks.store import find_walk, mark_shown
 

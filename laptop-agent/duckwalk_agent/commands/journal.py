@@ -93,7 +93,7 @@ def _change(laptop: "Laptop", stored: "StoredWalk", arguments: Namespace) -> Non
 
 
 def _add_photos(laptop: "Laptop", stored: "StoredWalk", paths: list[Path], with_labels: bool) -> None:
-    from duckwalk.storage import transaction
+    from duckwalk.storage.database import transaction
     from duckwalk_agent.journal.photos.cleaning import cleaned_file
     from duckwalk_agent.journal.photos.labelling import DOWNLOAD, guess, has_model
     from duckwalk_agent.journal.photos.store import keep_guesses, keep_photo

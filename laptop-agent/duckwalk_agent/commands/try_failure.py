@@ -13,7 +13,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from duckwalk.files import open_unzipped
+    from duckwalk.storage.files import open_unzipped
     from duckwalk.json_lines import print_json
     from duckwalk_agent.failures.excerpt import excerpt, signature
 

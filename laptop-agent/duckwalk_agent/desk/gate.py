@@ -16,7 +16,7 @@ from contextvars import ContextVar, copy_context
 from pathlib import Path
 
 from duckwalk.errors import DuckWalkError
-from duckwalk.storage import Migrations, Unwritable, migrate
+from duckwalk.storage.database import Migrations, Unwritable, migrate
 from duckwalk.text import encoding_of
 
 TASKS = "TASKS.md"

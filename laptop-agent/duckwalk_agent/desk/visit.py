@@ -13,7 +13,7 @@ import msgspec
 from duckwalk.errors import DuckWalkError
 from duckwalk.messages import Turn
 from duckwalk.settings.wording import Wording
-from duckwalk.storage import Unwritable
+from duckwalk.storage.database import Unwritable
 from duckwalk_agent.breadcrumb import make_breadcrumb
 from duckwalk_agent.desk.answering import cache
 from duckwalk_agent.desk.answering.answer import Answer, compose

@@ -12,7 +12,7 @@ from io import BufferedIOBase
 from pathlib import Path
 
 from duckwalk.messages import Breadcrumb
-from duckwalk.redaction import redact
+from duckwalk.redaction.rules import redact
 from duckwalk.settings.toml_files import read_toml
 from duckwalk_agent.failures.reading import read_log
 from duckwalk_mind.language.clues import read_clues

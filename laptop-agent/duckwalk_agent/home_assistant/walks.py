@@ -9,7 +9,7 @@ from duckwalk.errors import DuckWalkError
 from duckwalk.link.home_assistant import JUST_NOW_S, SharedBrief
 from duckwalk.messages import Brief
 from duckwalk.text import printable
-from duckwalk_agent.memory import recall
+from duckwalk_agent.storage.memory import recall
 from duckwalk_agent.walks.dating import DuckBoots
 from duckwalk_agent.walks.store import StoredWalk, find_walk
 

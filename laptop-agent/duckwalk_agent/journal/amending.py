@@ -7,10 +7,10 @@ from msgspec.structs import replace
 from duckwalk.errors import DuckWalkError
 from duckwalk.link.mailbox import Mailbox
 from duckwalk.messages import Amend, Brief, Entry
-from duckwalk.storage import transaction
+from duckwalk.storage.database import transaction
 from duckwalk.text import counted
 from duckwalk_agent.desk.cases.store import forget_cases
-from duckwalk_agent.forgetting import take_brief_back, wipe
+from duckwalk_agent.storage.forgetting import take_brief_back, wipe
 from duckwalk_agent.journal.edits import corrected, with_fact_corrected, without_fact
 from duckwalk_agent.journal.photos.store import forget_photos, photos_of
 from duckwalk_agent.journal.records import numbered

@@ -6,8 +6,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from duckwalk.settings.config import AgentConfig
-from duckwalk.storage import transaction
-from duckwalk_agent.memory import recall, remember
+from duckwalk.storage.database import transaction
+from duckwalk_agent.storage.memory import recall, remember
 from duckwalk_agent.nudging.moment import Moment, Scorer, moment_of
 from duckwalk_agent.nudging.policy import Event, PolicyState, step
 from duckwalk_agent.signals.store import latest_projects, recent

@@ -11,9 +11,9 @@ from duckwalk.messages import Nudge, Score
 from duckwalk.reports import Report, Reporter
 from duckwalk.settings.config import AgentConfig
 from duckwalk.settings.folders import Folders
-from duckwalk.storage import transaction
+from duckwalk.storage.database import transaction
 from duckwalk_agent.journal.history import note_moment
-from duckwalk_agent.memory import recall, remember
+from duckwalk_agent.storage.memory import recall, remember
 from duckwalk_agent.notices import Notices
 from duckwalk_agent.nudging.desk import NudgedAbout, current_moment
 from duckwalk_agent.nudging.moment import Moment

@@ -8,9 +8,9 @@ from msgspec import Struct
 from duckwalk.errors import DuckWalkError
 from duckwalk.link.mailbox import Mailbox
 from duckwalk.pairing.errands import PATIENCE_S, Outcome, Request
-from duckwalk.storage import wipe_deleted
+from duckwalk.storage.database import wipe_deleted
 from duckwalk_agent.laptop import Laptop
-from duckwalk_agent.memory import recall
+from duckwalk_agent.storage.memory import recall
 
 _GLANCE_S = 0.05
 

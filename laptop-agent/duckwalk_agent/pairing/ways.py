@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from duckwalk.errors import DuckWalkError
-from duckwalk.files import write_whole
+from duckwalk.storage.files import write_whole
 from duckwalk.link.keys import load_keys, save_keys
 from duckwalk.pairing.card_file import FILE_NAME, card_text
 from duckwalk.pairing.channel import Gone

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from duckwalk.redaction import redact
+from duckwalk.redaction.rules import redact
 from duckwalk.text import printable
 from duckwalk_agent.failures.excerpt import excerpt, signature
 from duckwalk_agent.projects.privacy import Privacy

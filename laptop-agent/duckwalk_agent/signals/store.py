@@ -8,7 +8,7 @@ from typing import get_args
 import msgspec
 from msgspec.structs import replace
 
-from duckwalk.storage import Migrations, transaction
+from duckwalk.storage.database import Migrations, transaction
 from duckwalk_agent.signals.kinds import Activity, Run, Signal, Source
 
 MIGRATIONS: Migrations = [

@@ -6,7 +6,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from duckwalk.storage import Migrations
+from duckwalk.storage.database import Migrations
 from duckwalk_agent.stuck.model import Model
 from duckwalk_agent.stuck.trouble import Features
 

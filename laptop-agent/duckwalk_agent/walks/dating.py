@@ -5,7 +5,7 @@ import sqlite3
 from msgspec import Struct
 
 from duckwalk.messages import Instant
-from duckwalk_agent.memory import recall, remember
+from duckwalk_agent.storage.memory import recall, remember
 
 _KEPT_BOOTS = 50
 

@@ -13,15 +13,13 @@ from duckwalk.link.mailbox import Mailbox
 from duckwalk.messages import Breadcrumb, Notice, Nudge
 from duckwalk_agent.breadcrumb import make_breadcrumb
 from duckwalk_agent.laptop import Laptop
-from duckwalk_agent.memory import recall, remember
+from duckwalk_agent.storage.memory import recall, remember
 from duckwalk_agent.nudging.desk import answer, current_moment, current_project
-from duckwalk_agent.nudging.explanation import AgentView
 from duckwalk_agent.nudging.policy import Event
-from duckwalk_agent.shell.spool import agent_is_running
+from duckwalk_agent.link.reach import PATIENCE_S, duck_is_there, wait_for_delivery
 from duckwalk_agent.signals.kinds import Activity
 from duckwalk_agent.signals.store import latest_projects, record
 
-_PATIENCE_S = 8
 _KNOWN_PROJECTS = 100
 _HANDOVER_S = 3600
 """Time enough to find your shoes. A later walk is about something else."""
@@ -74,7 +72,7 @@ def call_duck(laptop: Laptop, root: Path, notice: Notice = "") -> bool:
     """True once the duck has the breadcrumb and the buzz."""
     store, now = laptop.store, time.time()
     answer(store, Event.ACCEPTED, now, laptop.config.agent)
-    if not (agent_is_running(laptop.folders.state) and recall(store, AgentView).duck_online):
+    if not duck_is_there(laptop):
         return False
     if not ((root / ".git").exists() or root in latest_projects(store, _KNOWN_PROJECTS)):
         root = current_project(store, now) or root
@@ -82,11 +80,5 @@ def call_duck(laptop: Laptop, root: Path, notice: Notice = "") -> bool:
         record(store, root, Activity(now))  # so that the press asks for this project too
     mailbox = Mailbox(store, "laptop")
     posted = {mailbox.post(with_handover(store, make_breadcrumb(store, root, now, laptop.privacy), now))}
-    deadline = time.time() + _PATIENCE_S
     nudge = Nudge("You asked for a walk.", round(current_moment(store, now).score, 2), notice=notice)
-    posted.add(mailbox.post(nudge, deadline))
-    while time.time() < deadline:
-        if not posted & set(mailbox.waiting(now)):
-            return True
-        time.sleep(0.05)
-    return False
+    return wait_for_delivery(laptop, posted | {mailbox.post(nudge, time.time() + PATIENCE_S)})

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from duckwalk.errors import DuckWalkError
 from duckwalk.messages import Brief, Walk
-from duckwalk.storage import Migrations, Shapes
+from duckwalk.storage.database import Migrations, Shapes
 
 MIGRATIONS: Migrations = [
     [

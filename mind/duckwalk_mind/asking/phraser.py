@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal, Protocol
 
-from duckwalk.redaction import redact
+from duckwalk.redaction.rules import redact
 from duckwalk.settings.wording import Wording
 from duckwalk_mind.asking.prompt import TunedPrompt, tag
 from duckwalk_mind.conversation import Asked, Conversation, Said

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from duckwalk.messages import Brief, Claim
-from duckwalk.redaction import redact
+from duckwalk.redaction.rules import redact
 from duckwalk.settings.wording import Wording
 from duckwalk_mind.briefing.grounding import grounded, plain_claim
 from duckwalk_mind.briefing.mending import Mender

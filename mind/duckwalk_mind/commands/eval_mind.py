@@ -9,6 +9,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from duckwalk.commands.options import add_json, add_profile
+from duckwalk_mind.commands.grading_options import add_grading, hand_over, work_folder
 
 EXAMPLE = "duckwalk eval mind --profile zero2 --work eval-zero2"
 _DUCKS = ("templates", "untuned", "tuned", "guarded", "assistant")
@@ -31,8 +32,7 @@ def configure(parser: ArgumentParser) -> None:
         metavar="N",
         help="untuned, tuned and assistant answer one scenario in N (default: 8)",
     )
-    parser.add_argument("--work", type=Path, metavar="DIR", help="keep answers here, and reuse those that are")
-    parser.add_argument("--grades", action="append", type=Path, default=[], metavar="FILE", help="more grades")
+    add_grading(parser, "answers")
     parser.add_argument(
         "--seance", action="store_true", help="check the five voices against the plain duck, on one scenario in N"
     )
@@ -40,9 +40,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    import sys
-    import tempfile
-
     from duckwalk.json_lines import print_json
     from duckwalk.settings.folders import Folders
     from duckwalk_mind.evaluation.answers import collect
@@ -67,17 +64,12 @@ def run(arguments: Namespace) -> None:
         else:
             print(voices_as_text(tallies))
         return
-    with tempfile.TemporaryDirectory() as scratch:
-        work = arguments.work or Path(scratch)
-        work.mkdir(parents=True, exist_ok=True)
+    with work_folder(arguments) as work:
         kept = work / f"answers-{engines.profile.name}.jsonl"
         answers = collect(Ducks(engines), arguments.duck or _DUCKS, scenarios, arguments.baseline_every, kept)
-        (work / "sheet.md").write_text(ungraded := sheet(scenarios, answers, grades), encoding="utf-8")
     report = make_report(scenarios, answers, grades)
     if arguments.json:
         print_json(report)
     else:
         print(as_text(report))
-    if ungraded:
-        where = f"They are in {work / 'sheet.md'}." if arguments.work else "Use --work to get a sheet of them."
-        print(f"Some answers have no grade. {where}", file=sys.stderr)
+    hand_over(sheet(scenarios, answers, grades), arguments, "answers")

@@ -9,6 +9,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from duckwalk.commands.options import add_json, add_profile
+from duckwalk_mind.commands.grading_options import add_grading, hand_over, work_folder
 
 EXAMPLE = "duckwalk eval notes --work eval-notes"
 
@@ -17,15 +18,11 @@ def configure(parser: ArgumentParser) -> None:
     add_profile(parser)
     parser.add_argument("--notes", type=Path, metavar="FILE", help="these notes, instead of the held-out ones")
     parser.add_argument("--plain", action="store_true", help="measure the plain entry, with no model")
-    parser.add_argument("--work", type=Path, metavar="DIR", help="keep entries here, and reuse those that are")
-    parser.add_argument("--grades", action="append", type=Path, default=[], metavar="FILE", help="more grades")
+    add_grading(parser, "entries")
     add_json(parser)
 
 
 def run(arguments: Namespace) -> None:
-    import sys
-    import tempfile
-
     from duckwalk.json_lines import print_json
     from duckwalk.settings.folders import Folders
     from duckwalk_mind.evaluation.grading import read_grades
@@ -38,17 +35,12 @@ def run(arguments: Namespace) -> None:
     grades = read_grades([SHIPPED_GRADES, *arguments.grades])
     notes = read_notes(arguments.notes) if arguments.notes else held_out_notes()
     noticer = Noticer(None, engines.folders.config) if arguments.plain else load_noticer(engines)
-    with tempfile.TemporaryDirectory() as scratch:
-        work = arguments.work or Path(scratch)
-        work.mkdir(parents=True, exist_ok=True)
+    with work_folder(arguments) as work:
         kept = work / f"entries-{'plain' if arguments.plain else engines.profile.name}.jsonl"
         written = write_entries(noticer, notes, kept)
-        (work / "sheet.md").write_text(ungraded := sheet(written, grades), encoding="utf-8")
     report = make_report(written, grades)
     if arguments.json:
         print_json(report)
     else:
         print(as_text(report))
-    if ungraded:
-        where = f"They are in {work / 'sheet.md'}." if arguments.work else "Use --work to get a sheet of them."
-        print(f"Some entries have no grade. {where}", file=sys.stderr)
+    hand_over(sheet(written, grades), arguments, "entries")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from duckwalk.messages import Breadcrumb
-from duckwalk.redaction import redact
+from duckwalk.redaction.rules import redact
 from duckwalk.text import printable
 from duckwalk_mind.language.english import tidy, words
 

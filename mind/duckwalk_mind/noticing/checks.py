@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from duckwalk.messages import Entry, Fact
-from duckwalk.redaction import redact
+from duckwalk.redaction.rules import redact
 from duckwalk.settings.wording import Wording
 from duckwalk_mind.language.english import words
 from duckwalk_mind.noticing.entries import MAX_WORDS, MIN_WORDS

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from duckwalk.messages import Entry, Fact
-from duckwalk.redaction import redact
+from duckwalk.redaction.rules import redact
 from duckwalk.settings.wording import Wording
 from duckwalk_mind.language.english import words
 from duckwalk_mind.noticing.done import done_quote, only_claims

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from duckwalk.redaction import redact
+from duckwalk.redaction.rules import redact
 from duckwalk.settings.wording import Wording
 from duckwalk_mind.briefing.grounding import plain_claim
 from duckwalk_mind.language.english import capitalized, words

@@ -15,7 +15,7 @@ from duckwalk.settings.config import MindConfig
 from duckwalk.settings.folders import Folders
 from duckwalk_agent.signals.kinds import Run
 from duckwalk_agent.signals.store import record
-from duckwalk_agent.store import open_laptop_store
+from duckwalk_agent.storage.store import open_laptop_store
 from duckwalk_lab.demo.shop import TEST_COMMAND, Shop
 from duckwalk_lab.demo.soundtrack import WALKER_VOICE
 from duckwalk_lab.drills import staging

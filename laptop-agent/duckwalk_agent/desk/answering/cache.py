@@ -3,7 +3,7 @@
 import hashlib
 import sqlite3
 
-from duckwalk.storage import Migrations, transaction
+from duckwalk.storage.database import Migrations, transaction
 
 MIGRATIONS: Migrations = [["CREATE TABLE desk_replies (key TEXT PRIMARY KEY, t REAL NOT NULL, body BLOB NOT NULL)"]]
 _KEPT_S = 7 * 86400

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from duckwalk.messages import Turn
-from duckwalk.storage import Migrations, transaction
+from duckwalk.storage.database import Migrations, transaction
 
 MIGRATIONS: Migrations = [
     ["CREATE TABLE cases (number INTEGER PRIMARY KEY AUTOINCREMENT, walk TEXT UNIQUE, body BLOB NOT NULL)"]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from duckwalk.errors import DuckWalkError
-from duckwalk.storage import migrate
+from duckwalk.storage.database import migrate
 from duckwalk.text import printable
 from duckwalk_agent.desk.gate import FOLDER, Gate
 from duckwalk_agent.desk.index.search.frames import find_frames

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from duckwalk.storage import Migrations, transaction
+from duckwalk.storage.database import Migrations, transaction
 from duckwalk_agent.desk.index.listing import list_files
 from duckwalk_agent.desk.index.source.reading import Passage, Source, lines_of, read_sources
 from duckwalk_agent.desk.index.source.redacting import load_rules

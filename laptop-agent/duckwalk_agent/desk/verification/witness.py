@@ -21,7 +21,7 @@ from msgspec import Struct
 
 from duckwalk.errors import DuckWalkError
 from duckwalk.settings.folders import Folders
-from duckwalk.storage import Migrations, transaction
+from duckwalk.storage.database import Migrations, transaction
 from duckwalk_agent.desk.gate import Gate, passing
 
 STORE = "witness.db"

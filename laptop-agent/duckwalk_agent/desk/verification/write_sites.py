@@ -13,7 +13,8 @@ _WRITING_FUNCTIONS = re.compile(
     r"|shutil\.(?!which|disk_usage|get_terminal_size|ignore_patterns|copyfileobj)\w+|tempfile\.(?!gettempdir)\w+"
     r"|sqlite3\.connect|filelock\.\w*Lock|(?:dbm|shelve)\.open|logging\..*FileHandler|fileinput\.\w+"
     r"|soundfile\.write|gguf\.GGUFWriter|urllib\.request\.urlretrieve|readline\.(?:write|append)_history_file"
-    r"|duckwalk\.(?:storage\.(?:open_store|only_one)|files\.write_whole)|duckwalk_agent\.installation\.steps\.write"
+    r"|duckwalk\.storage\.(?:database\.(?:open_store|only_one)|files\.write_whole)"
+    r"|duckwalk_agent\.installation\.steps\.write"
 )
 _WRITING_METHODS = re.compile(
     r"write_(?:text|bytes)|mkdir|rmdir|unlink|rename|touch|l?chmod|(?:sym|hard)link_to|tofile|extractall"

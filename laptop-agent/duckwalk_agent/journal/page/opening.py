@@ -7,7 +7,7 @@ import threading
 import webbrowser
 from pathlib import Path
 
-from duckwalk.files import write_whole
+from duckwalk.storage.files import write_whole
 from duckwalk.reports import until_stopped
 from duckwalk_agent.journal.page.server import Server, new_root
 from duckwalk_agent.journal.page.site import Site

@@ -10,7 +10,7 @@ from http import HTTPStatus
 from typing import Any, TypeVar
 
 from duckwalk.errors import DuckWalkError
-from duckwalk_agent.forgetting import forget_walk
+from duckwalk_agent.storage.forgetting import forget_walk
 from duckwalk_agent.journal.amending import Amendment, amend, delete_photo
 from duckwalk_agent.journal.page.server import Request, Response
 from duckwalk_agent.journal.page.views import Missing, Views, edition

@@ -1,4 +1,4 @@
-"""Redacts a whole source file by the rules of `duckwalk.redaction`, but dozens of times faster.
+"""Redacts a whole source file by the rules of `duckwalk.redaction.rules`, but dozens of times faster.
 
 One pass finds the hints of every pattern, and each pattern then sees only the lines that hold its own.
 """
@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation
 
-from duckwalk.known_secrets import known_secrets
-from duckwalk.redaction import Rule, hide_spans, rules
+from duckwalk.redaction.known_secrets import known_secrets
+from duckwalk.redaction.rules import Rule, hide_spans, rules
 from duckwalk.settings.toml_files import read_toml
 
 _NEAR = 80

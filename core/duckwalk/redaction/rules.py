@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from duckwalk.known_secrets import known_secrets
+from duckwalk.redaction.known_secrets import known_secrets
 from duckwalk.settings.toml_files import read_toml
 
 REDACTED = "[redacted]"

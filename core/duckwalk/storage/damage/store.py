@@ -15,9 +15,9 @@ from pathlib import Path
 
 import msgspec
 
-from duckwalk.damage.salvage import is_sound, replace_damaged, salvaged
-from duckwalk.damage.tables import tables_of
-from duckwalk.storage import (
+from duckwalk.storage.damage.salvage import is_sound, replace_damaged, salvaged
+from duckwalk.storage.damage.tables import tables_of
+from duckwalk.storage.database import (
     CONNECTION,
     UNREADABLE,
     Damaged,

@@ -7,7 +7,7 @@ from typing import TypeVar
 import msgspec
 from msgspec import Struct
 
-from duckwalk.storage import Migrations
+from duckwalk.storage.database import Migrations
 
 MIGRATIONS: Migrations = [["CREATE TABLE memory (name TEXT PRIMARY KEY, body BLOB NOT NULL)"]]
 

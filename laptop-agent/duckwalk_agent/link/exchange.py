@@ -9,10 +9,10 @@ from duckwalk.link.link import Link, News
 from duckwalk.messages import Hello, Later, Message, Walk, WalkStarted
 from duckwalk.pairing.errands import Outcome
 from duckwalk.reports import Report, Reporter
-from duckwalk.storage import wipe_deleted
+from duckwalk.storage.database import wipe_deleted
 from duckwalk_agent.breadcrumb import make_breadcrumb
 from duckwalk_agent.laptop import Laptop
-from duckwalk_agent.memory import remember
+from duckwalk_agent.storage.memory import remember
 from duckwalk_agent.nudging.desk import answer, current_project
 from duckwalk_agent.nudging.policy import Event
 from duckwalk_agent.pairing.errands import LastOutcome

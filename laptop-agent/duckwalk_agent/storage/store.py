@@ -6,12 +6,12 @@ from contextlib import closing, contextmanager
 from functools import partial
 from typing import Any
 
-from duckwalk.damage.store import MendingStore
+from duckwalk.storage.damage.store import MendingStore
 from duckwalk.errors import DuckWalkError
 from duckwalk.link import mailbox
 from duckwalk.settings.folders import Folders
-from duckwalk.storage import Shapes
-from duckwalk_agent import memory
+from duckwalk.storage.database import Shapes
+from duckwalk_agent.storage import memory
 from duckwalk_agent.desk.answering import cache as replies
 from duckwalk_agent.desk.cases import store as cases
 from duckwalk_agent.journal import history

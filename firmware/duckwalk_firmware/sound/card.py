@@ -13,8 +13,8 @@ import soxr
 from duckwalk.errors import DuckWalkError
 from duckwalk.settings.config import BodyConfig
 from duckwalk.sound import HEARING_HZ, VOICE_HZ, Samples
-from duckwalk_firmware.port_audio import BUFFER_S, Device, LiveChannel, Part, PortAudio, close_stream
-from duckwalk_firmware.speaker import Speaker
+from duckwalk_firmware.sound.port_audio import BUFFER_S, Device, LiveChannel, Part, PortAudio, close_stream
+from duckwalk_firmware.sound.speaker import Speaker
 
 _CHECK_S = 0.5
 _STALLED_S = 2.0

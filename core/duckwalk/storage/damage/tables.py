@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 import msgspec
 
-from duckwalk.storage import Shapes
+from duckwalk.storage.database import Shapes
 
 _DECLARED = {"INTEGER": int, "REAL": float, "TEXT": str}
 _UNFIT = (msgspec.DecodeError, UnicodeError, RecursionError, TypeError)

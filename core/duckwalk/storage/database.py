@@ -32,7 +32,7 @@ class Unwritable(DuckWalkError):
 
 
 class Damaged(DuckWalkError):
-    """`duckwalk.damage` can mend it."""
+    """`duckwalk.storage.damage` can mend it."""
 
 
 def open_store(path: Path, parts: Mapping[str, Migrations]) -> sqlite3.Connection:

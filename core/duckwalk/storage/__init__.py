@@ -1,0 +1,1 @@
+"""Files and stores that survive a power cut."""
