@@ -14,7 +14,7 @@ from duckwalk.text import typed_lines
 from duckwalk_agent.breadcrumb import make_breadcrumb
 from duckwalk_agent.laptop import Laptop
 from duckwalk_agent.nudging import policy
-from duckwalk_agent.nudging.desk import answer
+from duckwalk_agent.nudging.current import answer
 from duckwalk_agent.projects.repository import project_here
 from duckwalk_agent.walks.display import brief_text
 from duckwalk_agent.walks.setting_off import end_handover, with_handover

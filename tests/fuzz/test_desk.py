@@ -19,7 +19,7 @@ from jeepney.bus_messages import message_bus
 from duckwalk_agent.breadcrumb import make_breadcrumb
 from duckwalk_agent.editors.endpoint import Posted
 from duckwalk_agent.notices import notify_desktop
-from duckwalk_agent.nudging.desk import current_moment
+from duckwalk_agent.nudging.current import current_moment
 from duckwalk_agent.presence import activitywatch, linux
 from duckwalk_agent.presence.bus import Bus
 from duckwalk_agent.projects.privacy import Privacy

@@ -14,7 +14,7 @@ def run(arguments: Namespace) -> None:
 
     from duckwalk_agent.laptop import this_laptop
     from duckwalk_agent.notices import take_from_prompt
-    from duckwalk_agent.nudging.desk import answer
+    from duckwalk_agent.nudging.current import answer
     from duckwalk_agent.nudging.policy import Event
 
     with this_laptop() as laptop:

@@ -13,7 +13,7 @@ from duckwalk.storage.database import wipe_deleted
 from duckwalk_agent.breadcrumb import make_breadcrumb
 from duckwalk_agent.laptop import Laptop
 from duckwalk_agent.storage.memory import remember
-from duckwalk_agent.nudging.desk import answer, current_project
+from duckwalk_agent.nudging.current import answer, current_project
 from duckwalk_agent.nudging.policy import Event
 from duckwalk_agent.pairing.errands import LastOutcome
 from duckwalk_agent.signals.kinds import Break

@@ -9,7 +9,7 @@ from duckwalk.settings.config import AgentConfig
 from duckwalk.text import counted, printable
 from duckwalk_agent.laptop import Laptop
 from duckwalk_agent.storage.memory import recall
-from duckwalk_agent.nudging.desk import current_moment
+from duckwalk_agent.nudging.current import current_moment
 from duckwalk_agent.nudging.moment import Moment
 from duckwalk_agent.nudging.policy import (
     MIN_FAILURES,

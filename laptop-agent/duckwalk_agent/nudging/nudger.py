@@ -15,7 +15,7 @@ from duckwalk.storage.database import transaction
 from duckwalk_agent.journal.history import note_moment
 from duckwalk_agent.storage.memory import recall, remember
 from duckwalk_agent.notices import Notices
-from duckwalk_agent.nudging.desk import NudgedAbout, current_moment
+from duckwalk_agent.nudging.current import NudgedAbout, current_moment
 from duckwalk_agent.nudging.moment import Moment
 from duckwalk_agent.nudging.policy import Action, Phase, PolicyState, advance, is_worth_judging, seems_stuck
 from duckwalk_agent.presence.attendance import Attendance

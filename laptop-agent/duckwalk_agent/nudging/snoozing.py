@@ -7,7 +7,7 @@ from duckwalk.link.mailbox import Mailbox
 from duckwalk.messages import Nudge
 from duckwalk_agent.laptop import Laptop
 from duckwalk_agent.notices import take_from_prompt
-from duckwalk_agent.nudging.desk import answer
+from duckwalk_agent.nudging.current import answer
 from duckwalk_agent.nudging.policy import Event
 
 MAX_DAYS = 30

@@ -17,7 +17,7 @@ from duckwalk_agent.journal.forgetting import forget_journal
 from duckwalk_agent.laptop import Laptop
 from duckwalk_agent.storage.memory import recall, remember
 from duckwalk_agent.notices import take_from_prompt
-from duckwalk_agent.nudging.desk import NudgedAbout
+from duckwalk_agent.nudging.current import NudgedAbout
 from duckwalk_agent.nudging.policy import PolicyState
 from duckwalk_agent.link.reach import duck_is_there, wait_for_delivery
 from duckwalk_agent.stuck.personal import Opinion, Personal

@@ -14,7 +14,7 @@ from duckwalk.messages import Breadcrumb, Notice, Nudge
 from duckwalk_agent.breadcrumb import make_breadcrumb
 from duckwalk_agent.laptop import Laptop
 from duckwalk_agent.storage.memory import recall, remember
-from duckwalk_agent.nudging.desk import answer, current_moment, current_project
+from duckwalk_agent.nudging.current import answer, current_moment, current_project
 from duckwalk_agent.nudging.policy import Event
 from duckwalk_agent.link.reach import PATIENCE_S, duck_is_there, wait_for_delivery
 from duckwalk_agent.signals.kinds import Activity
