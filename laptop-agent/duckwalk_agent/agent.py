@@ -18,19 +18,19 @@ from duckwalk.link.transport import Roads
 from duckwalk.messages import Walk
 from duckwalk.reports import Broadcast, Report, Reporter
 from duckwalk_agent.bluetooth.radio import Radio
-from duckwalk_agent.link.exchange import Exchange
 from duckwalk_agent.home_assistant.bridge import Bridge
 from duckwalk_agent.laptop import Laptop
-from duckwalk_agent.storage.memory import remember
+from duckwalk_agent.link.exchange import Exchange
 from duckwalk_agent.notices import Notices
 from duckwalk_agent.nudging.explanation import AgentView
 from duckwalk_agent.nudging.nudger import Nudger
 from duckwalk_agent.presence.activitywatch import activitywatch_port
 from duckwalk_agent.presence.attendance import Attendance, this_system
-from duckwalk_agent.signals.senses import Senses
 from duckwalk_agent.signals.commands import Commands
 from duckwalk_agent.signals.recorder import Recorder, safe
+from duckwalk_agent.signals.senses import Senses
 from duckwalk_agent.signals.store import expire, newest_number, newest_work_number
+from duckwalk_agent.storage.memory import remember
 from duckwalk_agent.walks.homecoming import Homecoming
 from duckwalk_agent.walks.traces import Traces
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from duckwalk.storage.damage.store import MendingStore
 from duckwalk.settings.config import Config, load_config
 from duckwalk.settings.folders import Folders
+from duckwalk.storage.damage.store import MendingStore
 from duckwalk_agent.projects.privacy import Privacy
 from duckwalk_agent.storage.store import store_for_a_command
 

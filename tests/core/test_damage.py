@@ -11,13 +11,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from duckwalk.storage.damage.leaves import leaf_rows
-from duckwalk.storage.damage.salvage import remove_set_aside, set_aside
-from duckwalk.storage.damage.store import MendingStore
 from duckwalk.errors import DuckWalkError
 from duckwalk.link import mailbox
 from duckwalk.link.mailbox import Mailbox
 from duckwalk.messages import Brief, Turn, Walk
+from duckwalk.storage.damage.leaves import leaf_rows
+from duckwalk.storage.damage.salvage import remove_set_aside, set_aside
+from duckwalk.storage.damage.store import MendingStore
 
 PAGE = 4096
 PARTS = {"link": mailbox.MIGRATIONS, "volume": [["CREATE TABLE volume (step)", "INSERT INTO volume VALUES (0)"]]}

@@ -11,8 +11,8 @@ import soundfile
 from duckwalk.errors import DuckWalkError
 from duckwalk.settings.config import BodyConfig
 from duckwalk.sound import HEARING_HZ, VOICE_HZ, Sound
-from duckwalk_firmware.sound.port_audio import Device, LiveChannel
 from duckwalk_firmware.sound.card import open_sound_card
+from duckwalk_firmware.sound.port_audio import Device, LiveChannel
 from duckwalk_firmware.sound.speaker import Speaker
 from tests.support.sound_server import sound_server
 from tests.support.world import until

@@ -23,9 +23,9 @@ from duckwalk_agent.nudging.current import current_moment
 from duckwalk_agent.presence import activitywatch, linux
 from duckwalk_agent.presence.bus import Bus
 from duckwalk_agent.projects.privacy import Privacy
-from duckwalk_agent.signals.senses import Senses
 from duckwalk_agent.signals.commands import Commands
 from duckwalk_agent.signals.recorder import Recorder
+from duckwalk_agent.signals.senses import Senses
 from tests.support.desk import open_store, post
 from tests.support.desktop import Desktop
 from tests.support.fuzzing import FLOATS, INTEGERS, JSON, TEXTS, examples, extremes, mangled

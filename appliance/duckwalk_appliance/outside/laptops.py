@@ -6,7 +6,6 @@ from importlib.metadata import version
 from pathlib import Path
 
 from duckwalk.clock import this_instant
-from duckwalk.storage.damage.store import SYMPTOMS
 from duckwalk.link.keys import Keys, all_keys
 from duckwalk.link.link import Link, News
 from duckwalk.link.mqtt import MqttTransport
@@ -15,6 +14,7 @@ from duckwalk.link.transport import Roads, Transport
 from duckwalk.messages import Amend, Breadcrumb, Forget, Hello, Message, Walk
 from duckwalk.reports import Report, Reporter
 from duckwalk.settings.link_config import LinkConfig
+from duckwalk.storage.damage.store import SYMPTOMS
 from duckwalk_appliance.duck import Duck
 from duckwalk_appliance.outside.bluetooth import bluetooth_roads
 from duckwalk_appliance.outside.home_assistant import Dashboard

@@ -7,12 +7,12 @@ import sys
 from pathlib import Path
 
 from duckwalk.errors import DuckWalkError
-from duckwalk.storage.files import write_whole
 from duckwalk.link.keys import all_keys
 from duckwalk.pairing.card_file import FILE_NAME, read_card_file
 from duckwalk.pairing.roster import admitted
 from duckwalk.settings.folders import Folders
 from duckwalk.settings.toml_files import MAX_BYTES
+from duckwalk.storage.files import write_whole
 
 
 def take(path: Path, config_folder: Path) -> None:

@@ -14,8 +14,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from duckwalk.errors import DuckWalkError
-from duckwalk.storage.files import write_whole
 from duckwalk.link.access import BrokerAccess
+from duckwalk.storage.files import write_whole
 from duckwalk.text import decode
 
 Name = Annotated[str, Meta(pattern=r"^[a-z0-9-]{1,64}\Z")]

@@ -10,8 +10,8 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from duckwalk.errors import DuckWalkError
-from duckwalk.storage.files import write_whole
 from duckwalk.link.network.trust import fingerprint
+from duckwalk.storage.files import write_whole
 
 FILE_NAME = "broker.pem"
 _ALWAYS = datetime(1970, 1, 1, tzinfo=UTC), datetime(9999, 12, 31, 23, 59, 59, tzinfo=UTC)

@@ -8,7 +8,7 @@ passes the same guard. Exit 1 if no model answered.
 from argparse import ArgumentParser, Namespace
 
 from duckwalk.errors import DuckWalkError
-from duckwalk_agent.commands.ask import add_evidence, given_failure
+from duckwalk_agent.commands.desk_options import add_evidence, given_failure
 
 EXAMPLE = 'duckwalk compare "why is the last page missing?" -w phraser-360m -w ollama:llama3.2'
 _MAX_TIMEOUT_S = 3600

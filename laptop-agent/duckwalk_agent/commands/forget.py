@@ -25,8 +25,8 @@ def run(arguments: Namespace) -> None:
     from duckwalk.json_lines import print_json
     from duckwalk.link.keys import load_keys
     from duckwalk.text import counted
-    from duckwalk_agent.storage.forgetting import forget_everything, forget_walk
     from duckwalk_agent.laptop import this_laptop
+    from duckwalk_agent.storage.forgetting import forget_everything, forget_walk
     from duckwalk_agent.walks.store import find_walk
 
     name = (arguments.walk or "").strip().lower()

@@ -19,9 +19,9 @@ def run(arguments: Namespace) -> None:
     from datetime import datetime
 
     from duckwalk_agent.laptop import this_laptop
-    from duckwalk_agent.storage.memory import recall
     from duckwalk_agent.nudging.policy import PolicyState
     from duckwalk_agent.nudging.snoozing import minutes, set_do_not_disturb, snooze
+    from duckwalk_agent.storage.memory import recall
 
     written, now = " ".join(arguments.time) or "1h", time.time()
     with this_laptop() as laptop:

@@ -13,8 +13,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from duckwalk.storage.files import open_unzipped
     from duckwalk.json_lines import print_json
+    from duckwalk.storage.files import open_unzipped
     from duckwalk_agent.failures.excerpt import excerpt, signature
 
     for name in arguments.files:

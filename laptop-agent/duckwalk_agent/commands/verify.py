@@ -8,7 +8,7 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from duckwalk.commands.options import add_json
-from duckwalk_agent.commands.index import add_folder
+from duckwalk_agent.commands.desk_options import add_folder
 
 if TYPE_CHECKING:
     from duckwalk_agent.desk.verification.audit import Audit

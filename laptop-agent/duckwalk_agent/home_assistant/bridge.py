@@ -29,9 +29,9 @@ from duckwalk.reports import Report
 from duckwalk_agent.home_assistant.discovery import SNOOZES_MIN, brief_topic, describe, discovery_topic
 from duckwalk_agent.home_assistant.walks import Day, fingerprint, has_just_ended, latest_walk, shared, walked_on
 from duckwalk_agent.laptop import Laptop
-from duckwalk_agent.storage.memory import recall, remember
 from duckwalk_agent.nudging.policy import PolicyState
 from duckwalk_agent.nudging.snoozing import set_do_not_disturb, snooze
+from duckwalk_agent.storage.memory import recall, remember
 
 _BIRTH = "homeassistant/status"
 """Home Assistant's default, whatever the discovery prefix."""

@@ -11,9 +11,9 @@ import msgspec
 from msgspec import Meta, Struct
 
 from duckwalk.storage.database import Migrations, Shapes, transaction
-from duckwalk_agent.storage.memory import recall, remember
 from duckwalk_agent.signals.kinds import Run
 from duckwalk_agent.signals.store import newest_number
+from duckwalk_agent.storage.memory import recall, remember
 from duckwalk_agent.stuck.sitting import failing_spell, runs_like
 
 MIGRATIONS: Migrations = [

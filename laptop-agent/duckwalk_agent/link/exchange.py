@@ -12,12 +12,12 @@ from duckwalk.reports import Report, Reporter
 from duckwalk.storage.database import wipe_deleted
 from duckwalk_agent.breadcrumb import make_breadcrumb
 from duckwalk_agent.laptop import Laptop
-from duckwalk_agent.storage.memory import remember
 from duckwalk_agent.nudging.current import answer, current_project
 from duckwalk_agent.nudging.policy import Event
 from duckwalk_agent.pairing.errands import LastOutcome
 from duckwalk_agent.signals.kinds import Break
 from duckwalk_agent.signals.store import record
+from duckwalk_agent.storage.memory import remember
 from duckwalk_agent.walks.dating import date_of, is_forgotten, set_duck_clock
 from duckwalk_agent.walks.setting_off import end_handover, with_handover
 from duckwalk_agent.walks.store import keep_walk

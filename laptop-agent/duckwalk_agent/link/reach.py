@@ -5,9 +5,9 @@ from collections.abc import Set
 
 from duckwalk.link.mailbox import Mailbox
 from duckwalk_agent.laptop import Laptop
-from duckwalk_agent.storage.memory import recall
 from duckwalk_agent.nudging.explanation import AgentView
 from duckwalk_agent.shell.spool import agent_is_running
+from duckwalk_agent.storage.memory import recall
 
 PATIENCE_S = 8
 

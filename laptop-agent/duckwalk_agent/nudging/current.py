@@ -7,10 +7,10 @@ from msgspec import Struct
 
 from duckwalk.settings.config import AgentConfig
 from duckwalk.storage.database import transaction
-from duckwalk_agent.storage.memory import recall, remember
 from duckwalk_agent.nudging.moment import Moment, Scorer, moment_of
 from duckwalk_agent.nudging.policy import Event, PolicyState, step
 from duckwalk_agent.signals.store import latest_projects, recent
+from duckwalk_agent.storage.memory import recall, remember
 from duckwalk_agent.stuck.model import default_model
 from duckwalk_agent.stuck.personal import Answer, Opinion, Personal, keep_answer
 from duckwalk_agent.stuck.sitting import Sitting

@@ -8,7 +8,6 @@ from msgspec import Struct
 from duckwalk.settings.config import AgentConfig
 from duckwalk.text import counted, printable
 from duckwalk_agent.laptop import Laptop
-from duckwalk_agent.storage.memory import recall
 from duckwalk_agent.nudging.current import current_moment
 from duckwalk_agent.nudging.moment import Moment
 from duckwalk_agent.nudging.policy import (
@@ -21,6 +20,7 @@ from duckwalk_agent.nudging.policy import (
     spoken_minutes,
 )
 from duckwalk_agent.shell.spool import agent_is_running
+from duckwalk_agent.storage.memory import recall
 from duckwalk_agent.stuck.personal import Personal
 from duckwalk_agent.stuck.trouble import Trouble
 

@@ -13,12 +13,12 @@ from duckwalk.settings.config import AgentConfig
 from duckwalk.settings.folders import Folders
 from duckwalk.storage.database import transaction
 from duckwalk_agent.journal.history import note_moment
-from duckwalk_agent.storage.memory import recall, remember
 from duckwalk_agent.notices import Notices
 from duckwalk_agent.nudging.current import NudgedAbout, current_moment
 from duckwalk_agent.nudging.moment import Moment
 from duckwalk_agent.nudging.policy import Action, Phase, PolicyState, advance, is_worth_judging, seems_stuck
 from duckwalk_agent.presence.attendance import Attendance
+from duckwalk_agent.storage.memory import recall, remember
 from duckwalk_agent.stuck.tutor import Tutor
 
 NUDGE_LIFE_S = 120

@@ -12,8 +12,8 @@ from duckwalk.pairing.network import Network
 from duckwalk.text import printable
 from duckwalk_agent.broker.access import access_for_duck
 from duckwalk_agent.laptop import Laptop
-from duckwalk_agent.pairing.errands import NoAnswer, new_id, send_errand
 from duckwalk_agent.link.reach import duck_is_there
+from duckwalk_agent.pairing.errands import NoAnswer, new_id, send_errand
 
 _QUICK_S = 20
 """For an errand that waits on no radio."""

@@ -9,13 +9,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from duckwalk.errors import DuckWalkError
-from duckwalk.storage.files import write_whole
 from duckwalk.link.keys import load_keys, save_keys
 from duckwalk.pairing.card_file import FILE_NAME, card_text
 from duckwalk.pairing.channel import Gone
 from duckwalk.pairing.errands import Outcome
 from duckwalk.pairing.exchange import Proposal, pair_with_duck
 from duckwalk.pairing.network import Network
+from duckwalk.storage.files import write_whole
 from duckwalk_agent.bluetooth.pairing import find_pairing_duck
 from duckwalk_agent.broker.access import access_for_duck
 from duckwalk_agent.laptop import Laptop

@@ -6,20 +6,20 @@ import time
 from msgspec import Struct
 from msgspec.structs import replace
 
-from duckwalk.storage.damage.salvage import remove_set_aside, set_aside
 from duckwalk.errors import DuckWalkError
 from duckwalk.link.mailbox import Mailbox
 from duckwalk.messages import Breadcrumb, Forget, Nudge
+from duckwalk.storage.damage.salvage import remove_set_aside, set_aside
 from duckwalk.storage.database import transaction, wipe_deleted
 from duckwalk_agent.desk.cases.store import forget_cases
 from duckwalk_agent.desk.forgetting import forget_desk
 from duckwalk_agent.journal.forgetting import forget_journal
 from duckwalk_agent.laptop import Laptop
-from duckwalk_agent.storage.memory import recall, remember
+from duckwalk_agent.link.reach import duck_is_there, wait_for_delivery
 from duckwalk_agent.notices import take_from_prompt
 from duckwalk_agent.nudging.current import NudgedAbout
 from duckwalk_agent.nudging.policy import PolicyState
-from duckwalk_agent.link.reach import duck_is_there, wait_for_delivery
+from duckwalk_agent.storage.memory import recall, remember
 from duckwalk_agent.stuck.personal import Opinion, Personal
 from duckwalk_agent.walks.dating import Forgotten
 from duckwalk_agent.walks.store import StoredWalk

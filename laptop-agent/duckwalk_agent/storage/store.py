@@ -6,18 +6,18 @@ from contextlib import closing, contextmanager
 from functools import partial
 from typing import Any
 
-from duckwalk.storage.damage.store import MendingStore
 from duckwalk.errors import DuckWalkError
 from duckwalk.link import mailbox
 from duckwalk.settings.folders import Folders
+from duckwalk.storage.damage.store import MendingStore
 from duckwalk.storage.database import Shapes
-from duckwalk_agent.storage import memory
 from duckwalk_agent.desk.answering import cache as replies
 from duckwalk_agent.desk.cases import store as cases
 from duckwalk_agent.journal import history
 from duckwalk_agent.journal.photos import store as photos
 from duckwalk_agent.signals import store as signals
 from duckwalk_agent.signals.kinds import Signal
+from duckwalk_agent.storage import memory
 from duckwalk_agent.stuck import personal
 from duckwalk_agent.stuck.trouble import Features
 from duckwalk_agent.walks import store as walks

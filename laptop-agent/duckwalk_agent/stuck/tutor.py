@@ -4,8 +4,8 @@ import sqlite3
 from collections.abc import Callable
 from pathlib import Path
 
-from duckwalk_agent.storage.memory import recall, remember
 from duckwalk_agent.programs import SideJob, ask_module
+from duckwalk_agent.storage.memory import recall, remember
 from duckwalk_agent.stuck.personal import Lesson, Opinion, Personal, all_answers, answer_rows
 from duckwalk_agent.stuck.trouble import Trouble
 

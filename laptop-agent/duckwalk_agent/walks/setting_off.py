@@ -13,12 +13,12 @@ from duckwalk.link.mailbox import Mailbox
 from duckwalk.messages import Breadcrumb, Notice, Nudge
 from duckwalk_agent.breadcrumb import make_breadcrumb
 from duckwalk_agent.laptop import Laptop
-from duckwalk_agent.storage.memory import recall, remember
+from duckwalk_agent.link.reach import PATIENCE_S, duck_is_there, wait_for_delivery
 from duckwalk_agent.nudging.current import answer, current_moment, current_project
 from duckwalk_agent.nudging.policy import Event
-from duckwalk_agent.link.reach import PATIENCE_S, duck_is_there, wait_for_delivery
 from duckwalk_agent.signals.kinds import Activity
 from duckwalk_agent.signals.store import latest_projects, record
+from duckwalk_agent.storage.memory import recall, remember
 
 _KNOWN_PROJECTS = 100
 _HANDOVER_S = 3600

@@ -10,8 +10,8 @@ from typing import Any
 
 from duckwalk.storage.damage.leaves import leaf_rows
 from duckwalk.storage.damage.tables import Table, tables_of
-from duckwalk.storage.files import write_whole
 from duckwalk.storage.database import UNREADABLE, Migrations, Shapes, in_memory, is_damage
+from duckwalk.storage.files import write_whole
 
 _ASIDE = ".damaged-"
 _VERSIONS = "schema_versions"

@@ -13,8 +13,8 @@ from duckwalk.tracing import receiver_url
 from duckwalk_agent.broker.access import access_for_duck
 from duckwalk_agent.broker.certificate import FILE_NAME
 from duckwalk_agent.home_assistant.discovery import discovery_topic
-from duckwalk_agent.storage.memory import recall
 from duckwalk_agent.nudging.explanation import AgentView
+from duckwalk_agent.storage.memory import recall
 from duckwalk_lab.doctor.checks.broker import cause_of, firewall_remedy, hears, let_in
 from duckwalk_lab.doctor.checks.stores import reading
 from duckwalk_lab.doctor.findings import Finding, Verdict

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from duckwalk.storage.damage.salvage import is_sound, set_aside
 from duckwalk.errors import DuckWalkError
 from duckwalk.link.mailbox import Mailbox
 from duckwalk.messages import Walk
+from duckwalk.storage.damage.salvage import is_sound, set_aside
 from duckwalk.storage.database import explained
 from duckwalk_lab.doctor.findings import Finding, Verdict
 from duckwalk_lab.doctor.visit import Visit

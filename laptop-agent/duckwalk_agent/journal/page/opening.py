@@ -7,8 +7,8 @@ import threading
 import webbrowser
 from pathlib import Path
 
-from duckwalk.storage.files import write_whole
 from duckwalk.reports import until_stopped
+from duckwalk.storage.files import write_whole
 from duckwalk_agent.journal.page.server import Server, new_root
 from duckwalk_agent.journal.page.site import Site
 from duckwalk_agent.laptop import Laptop

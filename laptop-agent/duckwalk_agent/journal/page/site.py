@@ -10,7 +10,6 @@ from http import HTTPStatus
 from typing import Any, TypeVar
 
 from duckwalk.errors import DuckWalkError
-from duckwalk_agent.storage.forgetting import forget_walk
 from duckwalk_agent.journal.amending import Amendment, amend, delete_photo
 from duckwalk_agent.journal.page.server import Request, Response
 from duckwalk_agent.journal.page.views import Missing, Views, edition
@@ -19,6 +18,7 @@ from duckwalk_agent.journal.photos.labelling import guess, has_model
 from duckwalk_agent.journal.photos.store import keep_guesses, keep_photo
 from duckwalk_agent.journal.search import Search
 from duckwalk_agent.laptop import Laptop
+from duckwalk_agent.storage.forgetting import forget_walk
 
 _IDLE_S = 0.25
 _INDEXED_AT_ONCE = 50

@@ -7,8 +7,8 @@ import msgspec
 from msgspec import Struct
 
 from duckwalk.errors import DuckWalkError
-from duckwalk.storage.files import write_whole
 from duckwalk.storage.database import Migrations, Shapes, transaction
+from duckwalk.storage.files import write_whole
 
 MIGRATIONS: Migrations = [
     [
