@@ -18,7 +18,8 @@ from duckwalk_lab.memory import MemoryWatch
 from duckwalk_lab.rig import Rig
 from duckwalk_models.engines.loading import Engines
 
-_IDLE_S = 5
+_IDLE_S = 15
+"""The kernel counts processor time in hundredths of a second, and the idle duck uses under one a second."""
 _SHORT_S, _MONOLOGUE_S = 5, 60
 _BREATH_SAMPLES = round(0.3 * HEARING_HZ)
 
