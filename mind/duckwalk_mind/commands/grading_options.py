@@ -22,10 +22,8 @@ def work_folder(arguments: Namespace) -> Iterator[Path]:
 
 
 def hand_over(sheet: str, arguments: Namespace, answers: str) -> None:
-    if arguments.work:
-        (arguments.work / "sheet.md").write_text(sheet, encoding="utf-8")
+    if path := arguments.work and arguments.work / "sheet.md":
+        path.write_text(sheet, encoding="utf-8")
     if sheet:
-        where = (
-            f"They are in {arguments.work / 'sheet.md'}." if arguments.work else "Use --work to get a sheet of them."
-        )
+        where = f"They are in {path}." if path else "Use --work to get a sheet of them."
         print(f"Some {answers} have no grade. {where}", file=sys.stderr)
