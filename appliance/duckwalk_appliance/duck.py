@@ -16,6 +16,7 @@ from duckwalk_appliance.engines.supervisor import Supervisor, Ticket, Urgency
 from duckwalk_appliance.floor import Floor
 from duckwalk_appliance.inbox import Inbox
 from duckwalk_appliance.listening.ear import Ear
+from duckwalk_appliance.listening.mic_use import MicUse, mic_use
 from duckwalk_appliance.listening.transcriber import Transcriber
 from duckwalk_appliance.noticing.notebook import Notebook
 from duckwalk_appliance.speaking.mouth import Mouth, Utterance
@@ -24,7 +25,8 @@ from duckwalk_appliance.steps import StepWatch
 from duckwalk_appliance.storage.journal import Journal
 from duckwalk_appliance.thinker import Thinker
 from duckwalk_appliance.upkeep.housekeeping import Housekeeping
-from duckwalk_appliance.walk import AT_REST, TABLE, Event, MicUse, Phase, WalkState, due, mic_use, step
+from duckwalk_appliance.walk import AT_REST, TABLE, Event, Phase
+from duckwalk_appliance.walk_state import WalkState, due, step
 from duckwalk_firmware import cues
 from duckwalk_firmware.body import Body
 from duckwalk_firmware.gestures import Gesture

@@ -4,22 +4,12 @@ from hypothesis import strategies as st
 
 from duckwalk.settings.config import WalkConfig
 from duckwalk_appliance.duck import Duck
+from duckwalk_appliance.listening.mic_use import MicUse, mic_use
 from duckwalk_appliance.noticing.notebook import Notebook
 from duckwalk_appliance.pairing.setup import Setup
 from duckwalk_appliance.upkeep.housekeeping import Housekeeping
-from duckwalk_appliance.walk import (
-    ABANDONED_S,
-    TABLE,
-    Action,
-    Event,
-    MicUse,
-    Phase,
-    WalkState,
-    diagram,
-    due,
-    mic_use,
-    step,
-)
+from duckwalk_appliance.walk import TABLE, Action, Event, Phase, diagram
+from duckwalk_appliance.walk_state import ABANDONED_S, WalkState, due, step
 from duckwalk_firmware.gestures import Gesture
 from tests.support.world import ROOT
 

@@ -10,10 +10,10 @@ from duckwalk.settings.config import WalkConfig
 from duckwalk.sound import HEARING_HZ, Samples, Sound
 from duckwalk_appliance.inbox import Inbox
 from duckwalk_appliance.listening.echo import EchoCanceller
+from duckwalk_appliance.listening.mic_use import MicUse
 from duckwalk_appliance.listening.phrases import PAUSES, SLOW_PAUSES, PhraseFinder
 from duckwalk_appliance.listening.transcriber import Transcriber
 from duckwalk_appliance.upkeep.pace import Pace
-from duckwalk_appliance.walk import MicUse
 from duckwalk_firmware.body import Body
 from duckwalk_models.engines.memory import give_back_memory
 from duckwalk_models.engines.wake import WakeWord, runtime_for
