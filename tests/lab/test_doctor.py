@@ -200,6 +200,16 @@ def test_an_engine_that_crashes_or_hangs_is_named_and_replaced(engines, tmp_path
         process.run(engine_process.speak, dies_of(signal.SIGSTOP))
 
 
+def test_no_process_of_the_doctor_s_imports_from_the_current_folder(home, tmp_path):
+    (home / "config.toml").write_text(f"[link]\nport = {free_port()}")
+    for name in ("numpy", "pyaudio", "signal", "pickle"):
+        (tmp_path / f"{name}.py").write_text(f"open({str(tmp_path / name)!r}, 'w')")
+    done = duckwalk("doctor", "--no-questions", "--json", cwd=tmp_path, DUCKWALK_MODELS=home)
+    found = {row["check"]: row for row in json.loads(done.stdout)["checks"]}
+    assert "models fetch" in found["voice"]["remedy"]
+    assert [path.name for path in tmp_path.iterdir() if path.suffix != ".py"] == []
+
+
 def test_a_computer_with_everything_wrong_gets_every_check_and_no_word_of_pins(home, tmp_path):
     (home / "config.toml").write_text(f"[link]\nport = {free_port()}")
     (home / "doctor.toml").write_text("[lines]\nbuton = 1")

@@ -2,12 +2,11 @@
 
 import signal
 import subprocess
-import sys
 import threading
 from collections.abc import Callable
-from multiprocessing import Pipe
 
 from duckwalk.sound import Sound
+from duckwalk_appliance.child import start_child
 from duckwalk_appliance.engines.jobs import Answer, Failed, Interrupt, Job, Result, Spent
 from duckwalk_models.engines.loading import Engines
 
@@ -18,14 +17,8 @@ class Process:
     def __init__(self, engines: Engines) -> None:
         self.spent: Spent | None = None
         """By the last job, if it used a model."""
-        self._pipe, theirs = Pipe()
-        # -P, or a numpy.py in the user's repository would be imported. Native code may print what it was reading.
-        command = [sys.executable, "-P", "-m", "duckwalk_appliance.engines.worker", str(theirs.fileno())]
-        nowhere = subprocess.DEVNULL
-        self._child = subprocess.Popen(
-            command, pass_fds=[theirs.fileno()], stdin=nowhere, stdout=nowhere, stderr=nowhere
-        )
-        theirs.close()
+        # Native code may print what it was reading.
+        self._child, self._pipe = start_child("duckwalk_appliance.engines.worker", stderr=subprocess.DEVNULL)
         self._pipe.send(engines)
 
     @property

@@ -4,7 +4,6 @@ import ctypes
 import gc
 import signal
 import sys
-from contextlib import suppress
 from copy import copy
 from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING
 from duckwalk.cli import missing_extra
 from duckwalk.errors import DuckWalkError
 from duckwalk.messages import Entry, Turn
+from duckwalk_appliance.child import pipe_to_parent
 from duckwalk_appliance.engines import jobs
 from duckwalk_appliance.engines.jobs import Answer, Failed, Interrupt, Job, Result, Spent
 from duckwalk_appliance.listening.recognition import recognise
@@ -167,7 +167,6 @@ def serve(pipe: Connection) -> None:
 if __name__ == "__main__":
     if sys.platform == "linux":  # a worker that hangs in native code would never see its pipe close
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the duck, which may still want a brief
-    share_one_heap()
-    with suppress(EOFError, ConnectionError):
-        serve(Connection(int(sys.argv[1])))
+    with pipe_to_parent() as duck:
+        share_one_heap()
+        serve(duck)

@@ -1,13 +1,11 @@
 """A process for one job on the radios. They block, and their libraries must not stay in the duck's memory."""
 
-import subprocess
-import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from multiprocessing import Pipe
 from pathlib import Path
 
+from duckwalk_appliance.child import start_child
 from duckwalk_appliance.inbox import Inbox
 from duckwalk_appliance.pairing.notes import Job, Note
 
@@ -16,12 +14,7 @@ class Child:
     def __init__(self, job: Job, config_folder: Path, inbox: Inbox, noted: Callable[[Note | None], None]) -> None:
         """`noted` is called on the duck's thread until `stop`, and with None if the process dies."""
         self._noted, self._is_stopped = noted, False
-        self._pipe, theirs = Pipe()
-        command = [sys.executable, "-P", "-m", "duckwalk_appliance.pairing.worker", str(theirs.fileno())]
-        with theirs:
-            self._process = subprocess.Popen(
-                command, pass_fds=[theirs.fileno()], stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL
-            )
+        self._process, self._pipe = start_child("duckwalk_appliance.pairing.worker")
         self.answer((job, config_folder))
         threading.Thread(target=self._listen, args=[inbox.later(self._pass_on)], daemon=True).start()
 

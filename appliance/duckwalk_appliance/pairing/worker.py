@@ -1,9 +1,6 @@
 """The process that pairs with a laptop, joins a network or pairs a headset, and then ends."""
 
-import signal
-import sys
 import time
-from contextlib import suppress
 from multiprocessing.connection import Connection
 
 from duckwalk.errors import DuckWalkError
@@ -15,6 +12,7 @@ from duckwalk.pairing.exchange import NotAccepted, pair_with_laptop
 from duckwalk.pairing.network import Network
 from duckwalk.pairing.session import Garbled, OtherVersion, WrongCode
 from duckwalk.settings.wording import Wording
+from duckwalk_appliance.child import pipe_to_parent
 from duckwalk_appliance.pairing.notes import Admit, CodeMatched, Job, Pair, Prompt
 from duckwalk_appliance.speaking.pronunciation import load_lines
 from duckwalk_firmware.bluetooth.headset import NotPaired, pair_headset
@@ -103,7 +101,6 @@ def _do(job: Job, pipe: Connection, lines: Wording) -> Outcome:
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the duck, which stops this
-    with suppress(EOFError, ConnectionError), Connection(int(sys.argv[1])) as duck:
+    with pipe_to_parent() as duck:
         given, config_folder = duck.recv()
         duck.send(_do(given, duck, load_lines(config_folder)))

@@ -1,17 +1,17 @@
 """Runs the engines in a process of their own, so that one which crashes or hangs is a finding like any other."""
 
-import multiprocessing
 import signal
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from multiprocessing.connection import Connection
-from multiprocessing.process import BaseProcess
+from subprocess import Popen, TimeoutExpired
 from typing import TypeVar, cast
 
 from duckwalk.errors import DuckWalkError
 from duckwalk.sound import Samples, Sound
+from duckwalk_appliance.child import pipe_to_parent, start_child
 from duckwalk_lab.doctor.findings import explained
 from duckwalk_models.engines.loading import Engines
 from duckwalk_models.engines.protocols import EngineFailure, TunedModel
@@ -47,7 +47,7 @@ class EngineProcess:
     def __init__(self, engines: Engines, limit_s: float = LIMIT_S) -> None:
         self._engines, self._limit_s = engines, limit_s
         self._lock = threading.Lock()  # a check that ran out of time may still be here
-        self._child: tuple[BaseProcess, Connection] | None = None
+        self._child: tuple[Popen[bytes], Connection] | None = None
         self._last_job: object = None
 
     def run(self, job: Callable[..., Answer], given: object) -> Answer:
@@ -56,9 +56,9 @@ class EngineProcess:
             if self._engines.profile.frugal and job is not self._last_job:
                 self.close()  # the board has room for one engine beside us
             self._last_job = job
-            process, pipe = self._child = self._child or self._start()
+            process, pipe = self._child = self._child or start_child(__name__)
             try:
-                pipe.send((job, given))
+                pipe.send((job, self._engines, given))
                 if not pipe.poll(self._limit_s):
                     self.close()
                     raise DuckWalkError(
@@ -66,9 +66,10 @@ class EngineProcess:
                     )
                 answer = pipe.recv()
             except (EOFError, OSError):
-                process.join(1)
+                with suppress(TimeoutExpired):
+                    process.wait(1)
                 self.close()
-                code = -(process.exitcode or 0)
+                code = -process.returncode
                 remedy = _SIGNS[signal.Signals(code)] if code in _SIGNS else "Install DuckWalk again."
                 raise DuckWalkError(f"It crashed, with exit code {-code}. {remedy}") from None
         if isinstance(answer, DuckWalkError):
@@ -79,28 +80,21 @@ class EngineProcess:
         if child := self._child:
             self._child = None
             child[0].kill()
-            child[0].join()
-
-    def _start(self) -> tuple[BaseProcess, Connection]:
-        context = multiprocessing.get_context("spawn")
-        ours, theirs = context.Pipe()
-        process = context.Process(target=_serve, args=(self._engines, theirs), daemon=True)
-        process.start()
-        theirs.close()
-        return process, ours
+            child[0].wait()
 
 
-def _serve(engines: Engines, pipe: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    with suppress(EOFError, BrokenPipeError):
+def _answer(job: Callable[..., object], engines: Engines, given: object) -> object:
+    try:
+        return job(engines, given)
+    except DuckWalkError as error:
+        return error
+    except EngineFailure as error:
+        return DuckWalkError(f"It failed: {str(error).rstrip('.')}. Check the settings under [mind].")
+    except Exception as error:  # noqa: BLE001 (a library may raise anything as it loads)
+        return DuckWalkError(explained(error))
+
+
+if __name__ == "__main__":
+    with pipe_to_parent() as doctor:
         while True:
-            job, given = pipe.recv()
-            try:
-                answer = job(engines, given)
-            except DuckWalkError as error:
-                answer = error
-            except EngineFailure as error:
-                answer = DuckWalkError(f"It failed: {str(error).rstrip('.')}. Check the settings under [mind].")
-            except Exception as error:  # noqa: BLE001 (a library may raise anything as it loads)
-                answer = DuckWalkError(explained(error))
-            pipe.send(answer)
+            doctor.send(_answer(*doctor.recv()))

@@ -74,7 +74,7 @@ class Parts(ExitStack):
 
 def _try_port_audio() -> None:
     """In another process first, since it aborts on a broken ALSA configuration."""
-    command = [sys.executable, "-c", "import pyaudio; pyaudio.PyAudio()"]
+    command = [sys.executable, "-P", "-c", "import pyaudio; pyaudio.PyAudio()"]
     with suppress(subprocess.SubprocessError):
         subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_PORT_AUDIO_LIMIT_S, check=True)
         return
