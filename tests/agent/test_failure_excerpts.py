@@ -78,6 +78,8 @@ def test_a_failure_is_found_and_known_again_and_told_from_another(tool):
         ("\x1b[1;31m{}\x1b[0m\r\n", "utf-8-sig"),
         ("2026-03-01T10:00:00.1234567Z {}\n", "utf-8"),
         (" 10%\r 90%\r{}\n", "utf-8"),
+        ("{}\r", "utf-8"),
+        ("{}\r", "utf-16"),
         ("{}\r\n", "utf-16"),
         ("{}\r\n", "utf-16-le"),
     ],

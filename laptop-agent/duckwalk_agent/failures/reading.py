@@ -28,7 +28,8 @@ def read_log(file: BufferedIOBase) -> str:
     tail: deque[bytes] = deque()
     was_cut = False
     for block in _utf8_blocks(file):
-        tail.append(block)
+        # Beside line feeds, a carriage return redraws a progress bar. With none, it is the line end.
+        tail.append(block if b"\n" in block.rstrip() else block.replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
         if len(tail) > _TAIL_BLOCKS:
             was_cut = True
             for piece in _alarming(tail.popleft()):
