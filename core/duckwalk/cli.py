@@ -8,8 +8,10 @@ A module without `run` is a group, whose members register under `duckwalk.comman
 import argparse
 import io
 import os
+import shutil
 import signal
 import sys
+import textwrap
 from collections.abc import Sequence
 from importlib.metadata import EntryPoints, distribution
 
@@ -28,6 +30,8 @@ _EXTRAS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
+    if words[:1] in ([], ["help"]):
+        words = [*words[1:], "--help"]
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace", line_buffering=True)
@@ -84,7 +88,7 @@ def _add_commands(parser: argparse.ArgumentParser, entries: EntryPoints, group: 
         command = commands.add_parser(
             entry.name,
             help=module.__doc__.splitlines()[0],
-            description=module.__doc__,
+            description=_fitted(module.__doc__),
             epilog=f"example:\n  {module.EXAMPLE}",
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
@@ -93,3 +97,9 @@ def _add_commands(parser: argparse.ArgumentParser, entries: EntryPoints, group: 
             command.set_defaults(run=module.run)
         elif [entry.name] == words[:1]:
             _add_commands(command, entries, f"{group}.{entry.name}", words[1:])
+
+
+def _fitted(docstring: str) -> str:
+    """To the terminal, as argparse fits the rest. Its own filling would run the paragraphs together."""
+    width = max(40, shutil.get_terminal_size().columns - 2)
+    return "\n\n".join(textwrap.fill(part, width, break_on_hyphens=False) for part in docstring.split("\n\n"))

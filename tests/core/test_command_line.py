@@ -23,6 +23,12 @@ def test_every_command_has_help_with_an_example(command, capsys):
     assert f"duckwalk {' '.join(command)}" in capsys.readouterr().out.partition("example:")[2]
 
 
+@pytest.mark.parametrize(("words", "told"), [([], "commands:"), (["help", "talk"], "Enter is the button")])
+def test_a_newcomer_s_first_tries_get_help_that_fits_the_terminal(words, told):
+    shown = duckwalk(*words, COLUMNS=80).stdout
+    assert (told in " ".join(shown.split()), max(map(len, shown.splitlines())) <= 80) == (True, True)
+
+
 def test_help_imports_no_dependency():
     done = subprocess.run(
         [sys.executable, "-X", "importtime", "-m", "duckwalk", "--help"], capture_output=True, text=True
