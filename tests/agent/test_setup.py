@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -78,6 +79,15 @@ def test_a_new_shell_has_the_hook_and_is_quiet_once_duckwalk_is_gone(user, shell
     assert opened(f"{asks} __duckwalk_{'precmd' if shell == 'zsh' else 'prompt'}") == (0, False)
     shutil.rmtree(user / ".config" / "duckwalk")
     assert opened("true") == (0, False)
+
+
+@pytest.mark.parametrize("shell", ["bash", "zsh", "fish"])
+def test_a_new_shell_finds_the_command_and_nothing_else_of_its_environment(user, shell):
+    setup(user, "--yes", "--shell", shell)
+    line, settings = "duckwalk --version; command -v ruff", os.environ | {"PATH": "/usr/bin:/bin"}
+    done = subprocess.run([program(shell), "-ic", line], capture_output=True, env=settings, start_new_session=True)
+    assert done.stdout.startswith(duckwalk("--version").stdout.encode())
+    assert os.fsencode(Path(sys.executable).parent) not in done.stdout
 
 
 def test_systemd_accepts_the_unit(user):

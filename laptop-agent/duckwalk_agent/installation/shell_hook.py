@@ -1,9 +1,15 @@
-"""Puts the hook in a file of ours, and one line that reads it in the shell's start-up file."""
+"""Puts the hook in a file of ours, and one line that reads it in the shell's start-up file.
+
+A checkout's command is on no new shell's PATH, and its whole environment would hide a project's own `python` and
+`pytest`. So where `duckwalk` is not found, the hook adds a folder that holds nothing else.
+"""
 
 import os
 import re
+import shlex
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -24,11 +30,11 @@ def hook_steps(shell: str, folders: Folders) -> Iterator[Step]:
     added = os.fsencode(f"\n{line} {_MARK}\n")
 
     def install() -> str:
-        write(ours, os.fsencode(hook(shell, folders.state)))
+        _write_hook(shell, folders)
         write(start_up, _without_hook(content_of(start_up)) + added)
         if shell == "bash" and output_of("bash", "-c", _IS_OLD_BASH):
             return "It needs bash 5.1, and yours is older. Upgrade it, or run your tests with: duckwalk run -- CMD"
-        return "It works in the shells that you open from now on."
+        return "It works in the shells that you open from now on, and so does the `duckwalk` command."
 
     if added.strip() not in content_of(start_up) or not ours.exists():
         yield Step(f"Add one line to {shown(start_up)}, so that the agent sees how each command ends?", install)
@@ -41,6 +47,10 @@ def unhook_steps(folders: Folders) -> Iterator[Step]:
         else:
             start_up.unlink()
         _hook_file(shell, folders).unlink(missing_ok=True)
+        if not any(_hook_file(other, folders).exists() for other in SHELLS):
+            with suppress(OSError):  # it has gone, or shares its folder with something of the user's
+                _launcher(folders).unlink()
+                _launcher(folders).parent.rmdir()
         return ""
 
     for shell in SHELLS:
@@ -51,9 +61,23 @@ def unhook_steps(folders: Folders) -> Iterator[Step]:
 def refresh_hooks(folders: Folders) -> None:
     """So that an upgrade needs no second `setup`."""
     for shell in SHELLS:
-        path, current = _hook_file(shell, folders), os.fsencode(hook(shell, folders.state))
-        if os.access(path, os.W_OK) and path.read_bytes() != current:
-            write(path, current)
+        if _hook_file(shell, folders).exists():
+            with suppress(OSError):  # the config folder may be read-only
+                _write_hook(shell, folders)
+
+
+def _write_hook(shell: str, folders: Folders) -> None:
+    launcher = _launcher(folders)
+    folder = quoted(shell, launcher.parent)
+    on_path = f"set -gxa PATH {folder}" if shell == "fish" else f'PATH="$PATH":{folder}'
+    texts = {
+        launcher: f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m duckwalk "$@"\n',
+        _hook_file(shell, folders): f"{hook(shell, folders.state)}command -v duckwalk >/dev/null || {on_path}\n",
+    }
+    for path, text in texts.items():
+        if content_of(path) != os.fsencode(text):
+            write(path, os.fsencode(text))
+    launcher.chmod(0o755)
 
 
 def _without_hook(content: bytes) -> bytes:
@@ -67,6 +91,10 @@ def _without_hook(content: bytes) -> bytes:
 
 def _hook_file(shell: str, folders: Folders) -> Path:
     return folders.config / f"hook.{shell}"
+
+
+def _launcher(folders: Folders) -> Path:
+    return folders.config / "bin" / "duckwalk"
 
 
 def start_up_file(shell: str) -> Path:
