@@ -16,9 +16,9 @@ from duckwalk_agent.laptop import Laptop
 from duckwalk_agent.nudging import policy
 from duckwalk_agent.nudging.current import answer
 from duckwalk_agent.projects.repository import project_here
-from duckwalk_agent.walks.display import brief_text
+from duckwalk_agent.walks.display import brief_text, unseen_failure
 from duckwalk_agent.walks.setting_off import end_handover, with_handover
-from duckwalk_agent.walks.store import find_walk, keep_final_brief, keep_walk, mark_shown
+from duckwalk_agent.walks.store import find_walk, keep_final_brief, keep_walk, latest_notice_walks, mark_shown
 from duckwalk_agent.walks.traces import Traces
 from duckwalk_appliance.assembly import assemble
 from duckwalk_appliance.duck import Duck
@@ -72,7 +72,7 @@ def talk(laptop: Laptop, profile: str | None, notice: Notice = "") -> None:
             story.chapter("Press Enter, say what you noticed, and press Enter again. Ctrl-C ends the walk.")
         else:
             story.chapter("Talk when the duck has finished. Press Enter to end the walk.")
-            story.line("where", breadcrumb.note)
+            story.line("where", "\n".join([breadcrumb.note, *unseen_failure(breadcrumb)]))
         threading.Thread(target=press_on_enter, args=[duck], daemon=True).start()
         duck.resume()
         if duck.state.phase == Phase.IDLE:
@@ -94,11 +94,8 @@ def talk(laptop: Laptop, profile: str | None, notice: Notice = "") -> None:
 def _remind(journal: Journal, store: sqlite3.Connection) -> None:
     """No link brings corrections here, so the duck's memory is filled from the laptop's walks, and emptied after."""
     journal.memory.forget_laptop("")
-    query = (
-        "SELECT walk FROM walks WHERE json_extract(CAST(walk AS TEXT), '$.notice') != '' ORDER BY number DESC LIMIT ?"
-    )
-    for (body,) in reversed(store.execute(query, (WALKS,)).fetchall()):
-        journal.memory.keep(msgspec.json.decode(body, type=Walk), "")
+    for walk in latest_notice_walks(store, WALKS):
+        journal.memory.keep(walk, "")
 
 
 def _hand_over(journal: Journal, store: sqlite3.Connection, traces: Traces) -> None:

@@ -40,10 +40,8 @@ def make_breadcrumb(store: sqlite3.Connection, root: Path, now: float, privacy: 
     work = Work()
     for signal in signals:
         work.add(signal)
-    spell, diff = (
-        failing_spell(work.runs),
-        safe(changes.diff[: 4 * _DIFF_CHARACTERS].rpartition("\n")[0] + "\n").lstrip(),
-    )
+    spell = failing_spell(work.runs)
+    diff = safe(changes.diff[: 4 * _DIFF_CHARACTERS].rpartition("\n")[0] + "\n").lstrip()
     saved = [edit.file for edit in reversed(work.edits)] if not changes.branch else []
     files = list(dict.fromkeys([*map(_shown, changes.files[:_MAX_FILES]), *saved]))
     unfinished = [f"in the middle of a {changes.unfinished}"] * bool(changes.unfinished)

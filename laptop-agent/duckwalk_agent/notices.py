@@ -26,12 +26,12 @@ class Notices:
 
     def nudge(self, reason: str, gentle: bool) -> None:
         if not notify_desktop(reason, _ANSWERS, gentle):
-            leave_at_prompt(self._folder, "nudge", f"DuckWalk: {reason} {_ANSWERS}")
+            leave_at_prompt(self._folder, "stretch" if gentle else "nudge", f"DuckWalk: {reason}\n{_ANSWERS}")
         if self._config.ntfy_url:
             threading.Thread(target=self._publish, args=[reason, gentle], daemon=True).start()
 
     def withdraw_nudge(self) -> None:
-        take_from_prompt(self._folder, "nudge")
+        take_nudge_from_prompt(self._folder)
 
     def _publish(self, reason: str, gentle: bool) -> None:
         headers = {"Title": "DuckWalk", "Tags": "duck", "Priority": "low" if gentle else "default"}
@@ -55,25 +55,15 @@ def notify_desktop(title: str, body: str, gentle: bool = False) -> bool:
         script += f"app.displayNotification({json.dumps(body)}, {json.dumps({'withTitle': title})}); 'shown'"
         return bool(output_of("osascript", "-l", "JavaScript", stdin=script))
     with Bus("SESSION") as bus:
-        abilities = (
-            bus.call(NOTIFICATIONS, "org.freedesktop.Notifications.GetCapabilities", start=True, gives=list) or ()
-        )
-        text = html.escape(body, quote=False) if "body-markup" in abilities else body
-        fields: tuple[object, ...] = (
-            "DuckWalk",
-            0,
-            "",
-            title,
-            text,
-            [],
-            {"urgency": ("y", _LOW if gentle else _NORMAL)},
-            -1,
-        )
+        abilities = bus.call(NOTIFICATIONS, "org.freedesktop.Notifications.GetCapabilities", start=True, gives=list)
+        text = html.escape(body, quote=False) if "body-markup" in (abilities or ()) else body
+        hints = {"urgency": ("y", _LOW if gentle else _NORMAL)}
+        fields: tuple[object, ...] = ("DuckWalk", 0, "", title, text, [], hints, -1)
         return bus.call(NOTIFICATIONS, "org.freedesktop.Notifications.Notify", "susssasa{sv}i", *fields) is not None
 
 
 def leave_at_prompt(state_folder: Path, name: str, text: str) -> None:
-    """The first shell to draw a prompt prints it and deletes it."""
+    """The first shell to draw a prompt prints it and deletes it. A "nudge" waits out commands that pass."""
     draft = state_folder / f"prompt-{name}.part"
     draft.touch(mode=0o600)
     draft.write_text(printable(text) + "\n", encoding="utf-8")
@@ -82,3 +72,8 @@ def leave_at_prompt(state_folder: Path, name: str, text: str) -> None:
 
 def take_from_prompt(state_folder: Path, name: str) -> None:
     (state_folder / f"prompt-{name}").unlink(missing_ok=True)
+
+
+def take_nudge_from_prompt(state_folder: Path) -> None:
+    for name in ("nudge", "stretch"):
+        take_from_prompt(state_folder, name)

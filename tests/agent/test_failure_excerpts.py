@@ -88,6 +88,17 @@ def test_colours_timestamps_progress_bars_and_encodings_make_no_difference(dress
     assert found("".join(map(dress.format, log("pytest").splitlines())), encoding) == found(log("pytest"))
 
 
+@pytest.mark.parametrize(
+    "printed_as",
+    [
+        "thread 'tests::gap' panicked at src/lib.rs:9:5:\n{}\nerror: test failed, to rerun pass `--lib`",
+        "not ok 1 - gap\n  failureType: 'testCodeFailure'\n  error: |-\n    {}\n  code: 'ERR_ASSERTION'",
+    ],
+)
+def test_a_message_on_the_line_below_its_error_tells_one_failure_from_another(printed_as):
+    assert signature(found(printed_as.format("no such key"))) != signature(found(printed_as.format("overflow")))
+
+
 def test_a_failure_early_in_a_long_log_is_not_lost():
     assert "'totals' undeclared" in found(log("gcc") + NOISE * 400)
 

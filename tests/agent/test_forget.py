@@ -45,7 +45,12 @@ def test_everything_takes_the_signals_and_the_waiting_breadcrumb_too(home, store
     assert not is_forgotten(store, before - 3600, now - 3600)
 
 
-@pytest.mark.parametrize(("arguments", "remedy"), [((), "--all"), (("--all",), "--yes"), (("9",), "from 1 to 3")])
+@pytest.mark.parametrize("command", ["brief", "journal"])
+def test_every_command_knows_the_last_walk(store, command):
+    assert '"id": "id-m"' in duckwalk(command, "last", "--json").stdout
+
+
+@pytest.mark.parametrize(("arguments", "remedy"), [((), "--all"), (("--all",), "--yes"), (("9",), "The last is 3")])
 def test_nothing_is_deleted_by_a_slip(home, store, arguments, remedy):
     assert remedy in refusal(duckwalk("forget", *arguments))
     assert store.execute("SELECT count(*) FROM walks").fetchone() == (3,)

@@ -5,10 +5,16 @@ import time
 from contextlib import closing
 
 from duckwalk.messages import Breadcrumb, Brief, Turn, Walk
+from duckwalk.settings.config import Config
+from duckwalk_agent.assembly import ConfigWatch
+from duckwalk_agent.laptop import this_laptop
+from duckwalk_agent.notices import leave_at_prompt
+from duckwalk_agent.nudging.policy import Phase, PolicyState
 from duckwalk_agent.presence import linux
 from duckwalk_agent.presence.attendance import Attendance
 from duckwalk_agent.signals.kinds import Run
 from duckwalk_agent.signals.store import record
+from duckwalk_agent.storage.memory import remember
 from duckwalk_agent.stuck.personal import all_answers
 from duckwalk_agent.walks.homecoming import Homecoming
 from duckwalk_agent.walks.store import keep_walk
@@ -46,6 +52,7 @@ def test_with_no_desktop_either_it_comes_at_the_prompt_and_can_be_questioned_and
         assert REASON in terminal.enter("")
     why = duckwalk("why").stdout
     assert all(part in why for part in (REASON, "edits to one file", "Resting until", "The default."))
+    assert ("No green run lately" in why, "since green" in why) == (True, False)
     assert "No more nudges" in duckwalk("not-stuck").stdout
     assert "No nudges until" in duckwalk("snooze", "2", "hours").stdout
     assert "Snoozed until" in duckwalk("status").stdout
@@ -62,6 +69,27 @@ def test_a_nudge_that_was_not_seen_is_withdrawn_when_the_tests_pass(desk, shop):
     with open_store(desk.home) as store:
         record(store, shop.folder, Run(time.time(), True, job="pytest"))
     until(lambda: not (desk.home / "prompt-nudge").exists())
+
+
+def test_a_nudge_still_waits_at_the_prompt_after_some_minutes_in_the_editor(home, shop):
+    get_stuck(home, shop.folder)
+    with open_store(home) as store:
+        remember(store, PolicyState(Phase.NUDGED, time.time() - 5 * 60, REASON))
+    leave_at_prompt(home, "nudge", REASON)
+    with closing(Desk(home).start()) as desk:
+        desk.agent.wait_for("scored")
+    assert (home / "prompt-nudge").exists()
+
+
+def test_the_agent_follows_a_config_that_is_deleted(home):
+    (home / "config.toml").write_text("agent.daily_nudges = 0")
+    with this_laptop() as laptop:
+        watch = ConfigWatch(laptop, print)
+        (home / "config.toml").rename(home / "aside")
+        assert not watch.has_changed(watch.seen_s + 1)  # as when an editor saves it
+        assert (watch.has_changed(watch.seen_s + 60), watch.config) == (True, Config())
+        (home / "aside").rename(home / "config.toml")
+        assert (watch.has_changed(watch.seen_s + 61), watch.config.agent.daily_nudges) == (True, 0)
 
 
 def test_old_signals_expire(home, shop):

@@ -38,6 +38,7 @@ def test_the_agent_sees_work_and_not_errands_typos_or_private_commands(desk, sho
     assert runs[0].duration_s >= 1
     assert not any(secret in desk.everything_kept() for secret in (b"swordfish", b"private", b"nothing"))
     assert printed(duckwalk("breadcrumb", "--json", cwd=shop.folder))[0]["command"].startswith("sh -c 'exit 6'")
+    assert "but not how" in duckwalk("breadcrumb", cwd=shop.folder).stdout
 
 
 @pytest.mark.parametrize(
@@ -124,6 +125,18 @@ def test_a_brief_is_shown_at_one_prompt_as_plain_text(tmp_path, shell):
         assert "Try first: $(touch ran) `touch ran` 100%s \\n" in first.enter("true")
         assert "Try first" not in first.enter("true") + second.enter("true")
     assert not (tmp_path / "ran").exists()
+
+
+@every_shell
+def test_a_nudge_never_follows_a_command_that_passed_but_a_call_to_stretch_may(home, shell):
+    program(shell)
+    with Terminal(shell, home, environment(home)) as terminal:
+        terminal.install_hook()
+        for name, shown_after in (("nudge", "false | cat"), ("nudge", ""), ("stretch", "true")):
+            terminal.enter("true")
+            leave_at_prompt(home, name, "Outside?")
+            assert name == "stretch" or "Outside?" not in terminal.enter("true | cat")
+            assert "Outside?" in terminal.enter(shown_after)
 
 
 @every_shell

@@ -8,12 +8,11 @@ EXAMPLE = "duckwalk brief"
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("walk", nargs="?", metavar="WALK", help="its number or id (default: the latest)")
+    parser.add_argument("walk", nargs="?", metavar="WALK", help="its number or id, or `last` (the default)")
     add_json(parser)
 
 
 def run(arguments: Namespace) -> None:
-
     from duckwalk.json_lines import print_json
     from duckwalk.settings.folders import Folders
     from duckwalk_agent.notices import take_from_prompt

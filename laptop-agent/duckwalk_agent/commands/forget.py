@@ -29,7 +29,7 @@ def run(arguments: Namespace) -> None:
     from duckwalk_agent.storage.forgetting import forget_everything, forget_walk
     from duckwalk_agent.walks.store import find_walk
 
-    name = (arguments.walk or "").strip().lower()
+    name = (arguments.walk or "").strip()
     if not (name or arguments.all):
         raise DuckWalkError("Nothing was named to forget. Give a walk's number, or `last`, or --all.")
     if arguments.all and not arguments.yes:
@@ -40,7 +40,7 @@ def run(arguments: Namespace) -> None:
             done = forget_everything(laptop)
             what = f"{counted(done.walks, 'walk')}, and all that was seen at the desk"
         else:
-            done = forget_walk(laptop, stored := find_walk(laptop.store, None if name == "last" else name))
+            done = forget_walk(laptop, stored := find_walk(laptop.store, name))
             what = f"walk {stored.number}"
     if arguments.json:
         print_json(done)

@@ -28,8 +28,10 @@ def configure(parser: ArgumentParser) -> None:
         forms.add_argument(f"--{form}", dest="form", action="store_const", const=form, help=f"print {name}")
     page = parser.add_argument_group("the page")
     page.add_argument("--no-open", action="store_true", help="print its address, and start no browser")
-    page.add_argument("--port", type=int, default=0, help="(default: any that is free)")
-    changes = parser.add_argument_group("changing a walk (default: the latest)")
+    page.add_argument(
+        "--port", type=int, default=0, metavar="N", help="serve it on this port (default: any that is free)"
+    )
+    changes = parser.add_argument_group("changing a walk (default: the last)")
     change = changes.add_mutually_exclusive_group()
     change.add_argument("--photo", type=Path, action="append", metavar="FILE", help="add a photo; repeatable")
     change.add_argument("--delete-photo", type=int, metavar="N", help="delete this photo")
@@ -50,10 +52,9 @@ def run(arguments: Namespace) -> None:
     from duckwalk_agent.walks.store import find_walk
 
     is_change = _is_change(arguments)
-    name = (arguments.walk or "").strip().lower()
     with this_laptop() as laptop:
         note_greens(laptop.store)
-        stored = find_walk(laptop.store, None if name == "last" else name) if name or is_change else None
+        stored = find_walk(laptop.store, arguments.walk) if arguments.walk or is_change else None
         if stored and is_change:
             _change(laptop, stored, arguments)
             print_journal(laptop, arguments.form or "text", find_walk(laptop.store, stored.walk.id))

@@ -13,11 +13,8 @@ def run(arguments: Namespace) -> None:
     import time
 
     from duckwalk_agent.laptop import this_laptop
-    from duckwalk_agent.notices import take_from_prompt
-    from duckwalk_agent.nudging.current import answer
-    from duckwalk_agent.nudging.policy import Event
+    from duckwalk_agent.nudging.snoozing import not_stuck
 
     with this_laptop() as laptop:
-        was_trouble = answer(laptop.store, Event.NOT_STUCK, time.time(), laptop.config.agent)
-        take_from_prompt(laptop.folders.state, "nudge")
+        was_trouble = not_stuck(laptop, time.time())
     print("Noted. No more nudges about this trouble." if was_trouble else "Noted. Nothing was failing anyway.")

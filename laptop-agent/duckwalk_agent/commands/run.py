@@ -10,6 +10,7 @@ EXAMPLE = "duckwalk run -- pytest -x"
 
 
 def configure(parser: ArgumentParser) -> None:
+    parser.usage = "duckwalk run [-h] -- CMD [ARGUMENT ...]"
     parser.add_argument("command", nargs=REMAINDER, metavar="-- CMD", help="the command and its arguments")
 
 

@@ -11,7 +11,9 @@ EXAMPLE = "duckwalk setup"
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--shell", action="append", type=shell_name, choices=SHELLS, help="(default: $SHELL)")
+    parser.add_argument(
+        "--shell", action="append", type=shell_name, choices=SHELLS, help="repeatable (default: $SHELL)"
+    )
     parser.add_argument("--undo", action="store_true", help="remove all that it installed")
     parser.add_argument("-y", "--yes", action="store_true", help="do not ask")
 

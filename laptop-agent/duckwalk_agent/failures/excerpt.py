@@ -35,6 +35,8 @@ _GAVE_UP = re.compile(
 _CI_NOISE = re.compile(
     r"^(?:travis_(?:time|fold)|##\[(?:end)?group\]|Done\. Your build|Your build has been stopped)|^\W*(?:\d+%\W*)?$"
 )
+_MESSAGE_BELOW = re.compile(r"(panicked at \S+:$(?!\nassertion)|^ *error:(?= \|-$)).*\n *(?=\S)", re.MULTILINE)
+"""Rust and node put an error's message on the next line, where it would not be taken for the headline."""
 _VARIES = re.compile(
     r"(?:/private)?/(?:tmp|var/folders)/\S+|\b(?:0x[\da-f]+|[\da-f-]{12,}|(?=[a-f]*\d)[\da-f]{7,})\b|(?<![\w])\d[\d.:]*(?:[mµn]?s)?"
 )
@@ -42,7 +44,8 @@ _VARIES = re.compile(
 
 def excerpt(log: BufferedIOBase) -> str:
     """Redacted, and in the log's own order."""
-    lines = [line.rstrip() for line in read_log(log).split("\n") if not _CI_NOISE.search(line)]
+    text = _MESSAGE_BELOW.sub(r"\1 ", read_log(log))
+    lines = [line.rstrip() for line in text.split("\n") if not _CI_NOISE.search(line)]
     return _fill(lines, _weights([line.strip().removeprefix("##[error]")[:_LINE_CHARACTERS] for line in lines]))
 
 

@@ -12,10 +12,9 @@ from duckwalk.text import counted
 from duckwalk_agent.desk.cases.store import forget_cases
 from duckwalk_agent.journal.edits import corrected, with_fact_corrected, without_fact
 from duckwalk_agent.journal.photos.store import forget_photos, photos_of
-from duckwalk_agent.journal.records import numbered
 from duckwalk_agent.laptop import Laptop
 from duckwalk_agent.storage.forgetting import take_brief_back, wipe
-from duckwalk_agent.walks.store import StoredWalk, rewrite_walk
+from duckwalk_agent.walks.store import StoredWalk, numbered, rewrite_walk
 from duckwalk_mind.language.english import English
 from duckwalk_mind.wording import load_wording
 

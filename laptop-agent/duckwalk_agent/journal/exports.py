@@ -16,7 +16,6 @@ from duckwalk_agent.walks.display import about, brief_json, brief_lines, wrapped
 from duckwalk_agent.walks.store import StoredWalk
 
 VERSION = 1
-NO_WALKS = "There are no walks yet. Take one with the duck, or run: duckwalk talk"
 Section = tuple[str, list[str]]
 """A heading and its lines."""
 

@@ -26,7 +26,7 @@ SHAPES: Shapes = {"days": {"day": _Day, "scores": _Scores, "nudges": set[_Minute
 SLOT_MIN = 5
 """The highest score of each is kept. It is about the width of a pixel or two in the chart."""
 _KEPT_DAYS = 2 * 366
-"""Every row is checked whenever the store is opened."""
+"""Every row is checked whenever the agent starts."""
 _DAY_S = 86400
 _EARLIER_RUNS = 50
 

@@ -8,11 +8,11 @@ from duckwalk_agent.desk.cases.exports import as_markdown, show_cases
 from duckwalk_agent.desk.cases.store import all_cases
 from duckwalk_agent.desk.markdown import inline
 from duckwalk_agent.journal import exports
-from duckwalk_agent.journal.records import latest_records, numbered, record_of
+from duckwalk_agent.journal.records import latest_records, record_of
 from duckwalk_agent.journal.search import Search
 from duckwalk_agent.journal.weeks import history_of, weeks_until
 from duckwalk_agent.laptop import Laptop
-from duckwalk_agent.walks.store import StoredWalk
+from duckwalk_agent.walks.store import NO_WALKS, StoredWalk, numbered
 
 Form = Literal["text", "markdown", "json"]
 
@@ -35,7 +35,7 @@ def print_journal(laptop: Laptop, form: Form, only: StoredWalk | None = None, qu
         walks = [exports.walk_json(record, state) for record in records]
         print_json({"version": exports.VERSION, "walks": walks, "cases": cases})
     elif not (records or cases):
-        print(exports.NO_WALKS if query is None else "Nothing in the journal has all of those words.")
+        print(NO_WALKS if query is None else "Nothing in the journal has all of those words.")
     elif form == "markdown":
         pages = [exports.walk_markdown(record, state) for record in records] + [as_markdown(cases)] * bool(cases)
         print(f"<!-- duckwalk journal, version {exports.VERSION} -->", *pages, sep="\n\n")

@@ -31,10 +31,6 @@ def latest_records(store: sqlite3.Connection, count: int = -1, before: int = 2**
         yield record_of(store, stored)
 
 
-def numbered(store: sqlite3.Connection, number: int) -> StoredWalk | None:
-    return next(iter(list(walks_where(store, "WHERE number = ?", number))), None)
-
-
 def green_after_min(history: History, ended_at: float) -> int | None:
     """Until something that had been failing passed. That is known to the minute."""
     first = bisect(history.greens, ended_at - 60)

@@ -10,8 +10,7 @@ from duckwalk.messages import Breadcrumb
 from duckwalk_agent.desk.cases.store import Case, all_cases
 from duckwalk_agent.desk.screen import one_line
 from duckwalk_agent.journal.photos.store import photos_of
-from duckwalk_agent.journal.records import numbered
-from duckwalk_agent.walks.store import StoredWalk
+from duckwalk_agent.walks.store import StoredWalk, numbered
 
 MAX_QUERY_CHARACTERS = 200
 _CASES = 2**40
@@ -63,9 +62,8 @@ class Search:
 
     def catch_up(self, most: int | None = None) -> bool:
         """Reads what is new or changed in the store. False if `most` were not enough."""
-        if (
-            version := (self._store.execute("PRAGMA data_version").fetchone(), self._store.total_changes)
-        ) != self._version:
+        version = self._store.execute("PRAGMA data_version").fetchone(), self._store.total_changes
+        if version != self._version:
             self._compare()
             self._version = version
         keys = sorted(self._unread)[:most]

@@ -24,6 +24,7 @@ from duckwalk_agent.storage.memory import recall
 from duckwalk_agent.stuck.personal import Personal
 from duckwalk_agent.stuck.trouble import Trouble
 
+_NOT_RUNNING = "Not running. `duckwalk setup` starts it in the background, and `duckwalk agent` here."
 _MODELS = {"default": "The default.", "tuned": "The default, tuned to you.", "tabpfn": "TabPFN."}
 
 
@@ -89,10 +90,10 @@ def read_status(laptop: Laptop, now: float) -> Status:
 
 
 def status_text(status: Status) -> str:
-    duck = "the duck is connected" if status.duck_online else "no duck, so nudges go to the desktop"
+    duck = "the duck is connected" if status.duck_online else "no duck, so nudges go to the desktop or the prompt"
     sitting = f" At the desk for {spoken_minutes(status.sitting_min)}." if status.sitting_min else ""
     return _lines(
-        agent=f"Running; {duck}." if status.agent_running else "Not running. Start it with: duckwalk setup",
+        agent=f"Running; {duck}." if status.agent_running else _NOT_RUNNING,
         stuck=f"{status.score:.2f}. {status.reason}{sitting}",
         nudges=_sentence(status.nudges),
         watching=", ".join(Path(root).name for root in status.watching),
@@ -103,8 +104,10 @@ def status_text(status: Status) -> str:
 def why_text(status: Status) -> str:
     last, facts = status.last_nudge, status.facts
     seen = facts and [
-        f"{facts['minutes_since_green']:.0f} min since green" * (facts["minutes_since_green"] >= 1),
-        f"about {facts['green_share']:.0%} of recent runs green",
+        # With no green run in this sitting, the count is from the first failure.
+        f"{facts['minutes_since_green']:.0f} min since green"
+        * (facts["minutes_since_green"] > max(1, facts["minutes_failing"])),
+        f"about {facts['green_share']:.0%} of recent runs green" if facts["green_runs"] else "no green run lately",
         f"{counted(int(facts['same_file_edits']), 'edit')} to one file" * (facts["same_file_edits"] > 1),
         f"{facts['same_place_edits']} in one place" * (facts["same_place_edits"] > 1),
         f"{facts['undo_ratio']:.0%} of edits undone" * (facts["undo_ratio"] > 0),
@@ -113,7 +116,7 @@ def why_text(status: Status) -> str:
     ]
     return _lines(
         nudged=f"{datetime.fromtimestamp(last.t):%a %d %b %H:%M}. {last.reason}" if last else "Never.",
-        now=status.reason + f" The odds that it still fails in ten minutes: {status.score:.0%}." * bool(facts),
+        now=status.reason + f" The chance that it still fails in ten minutes: {status.score:.0%}." * bool(facts),
         also=_sentence(", ".join(filter(None, seen))),
         nudges=_sentence(status.nudges),
         model=f"{_MODELS[status.model]} {status.model_reason}",
@@ -135,7 +138,7 @@ def _waiting_for(state: PolicyState, moment: Moment, view: AgentView, config: Ag
 def _facts(trouble: Trouble) -> dict[str, float]:
     names = (
         "minutes_failing minutes_since_green minutes_since_break failed_runs failed_in_window same_failure "
-        "green_share same_file_edits same_place_edits undo_ratio commits hour"
+        "green_runs green_share same_file_edits same_place_edits undo_ratio commits hour"
     )
     return {name: round(getattr(trouble, name), 2) for name in names.split()}
 

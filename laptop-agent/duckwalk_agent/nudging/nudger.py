@@ -21,8 +21,8 @@ from duckwalk_agent.presence.attendance import Attendance
 from duckwalk_agent.storage.memory import recall, remember
 from duckwalk_agent.stuck.tutor import Tutor
 
-NUDGE_LIFE_S = 120
-"""A nudge that has not reached you by then is about a moment that has passed."""
+_BUZZ_LIFE_S = 120
+"""A nudge that has not reached the duck by then is about a moment that has passed."""
 _RESCORE_S = 60
 _HOLDING_S, _BUSY_S = 5, 15
 """How often a held nudge looks for its moment. A call lasts, and asking about one starts programs."""
@@ -71,7 +71,7 @@ class Nudger:
             remember(store, state)
             note_moment(store, now, moment.score, Action.NUDGE in actions)
             if Action.NUDGE in actions:
-                self._link.mailbox.post(Nudge(state.reason, round(moment.score, 2), state.gentle), now + NUDGE_LIFE_S)
+                self._link.mailbox.post(Nudge(state.reason, round(moment.score, 2), state.gentle), now + _BUZZ_LIFE_S)
                 if moment.trouble and not state.gentle:
                     remember(store, NudgedAbout(now, moment.trouble.began, moment.trouble.features))
         self._moment, self.busy = moment, moment.busy if state.phase == Phase.HOLDING else ""
@@ -86,9 +86,7 @@ class Nudger:
             if not self._link.peer_online:
                 self._notices.nudge(state.reason, state.gentle)
             self._report(Report("nudged", state.reason, {"gentle": state.gentle, "score": round(moment.score, 2)}))
-        elif (
-            state.phase != Phase.NUDGED or not (moment.trouble or state.gentle) or now - state.nudged_at > NUDGE_LIFE_S
-        ):
+        elif state.phase != Phase.NUDGED or not (moment.trouble or state.gentle):
             self._notices.withdraw_nudge()
         return state
 

@@ -1,4 +1,4 @@
-"""Snoozing and do not disturb, from the terminal or from Home Assistant."""
+"""Putting nudges off: a snooze, do not disturb, or "not stuck", from the terminal or from Home Assistant."""
 
 import re
 
@@ -6,7 +6,7 @@ from duckwalk.errors import DuckWalkError
 from duckwalk.link.mailbox import Mailbox
 from duckwalk.messages import Nudge
 from duckwalk_agent.laptop import Laptop
-from duckwalk_agent.notices import take_from_prompt
+from duckwalk_agent.notices import take_nudge_from_prompt
 from duckwalk_agent.nudging.current import answer
 from duckwalk_agent.nudging.policy import Event
 
@@ -27,9 +27,16 @@ def set_do_not_disturb(laptop: Laptop, now: float, is_on: bool) -> None:
         _take_back_nudge(laptop)
 
 
+def not_stuck(laptop: Laptop, now: float) -> bool:
+    """Whether there was any trouble."""
+    was_trouble = answer(laptop.store, Event.NOT_STUCK, now, laptop.config.agent)
+    _take_back_nudge(laptop)
+    return was_trouble
+
+
 def _take_back_nudge(laptop: Laptop) -> None:
     """One may still be waiting for the next prompt, or for a duck that is out of reach."""
-    take_from_prompt(laptop.folders.state, "nudge")
+    take_nudge_from_prompt(laptop.folders.state)
     Mailbox(laptop.store, "laptop").withdraw(Nudge)
 
 

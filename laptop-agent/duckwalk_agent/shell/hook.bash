@@ -27,7 +27,9 @@ if [[ $- == *i* ]] && ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
                 : >|"$__duckwalk_state/spool" || :
             fi
         fi
-        for name in "$__duckwalk_state"/prompt-{brief,nudge}; do
+        for name in "$__duckwalk_state"/prompt-{brief,stretch,nudge}; do
+            # A command that has just passed may have ended the trouble, and the agent has yet to hear of it.
+            [[ $name == *nudge && -n $began && $statuses != *[1-9]* ]] && continue
             if [[ -s $name ]] && command mv -f "$name" "$name.$$"; then
                 command cat "$name.$$" || :
                 command rm -f "$name.$$"

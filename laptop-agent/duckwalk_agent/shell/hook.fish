@@ -4,6 +4,7 @@ if status is-interactive
 
     function __duckwalk_postexec --on-event fish_postexec
         set -l statuses $pipestatus
+        set -g __duckwalk_statuses "$statuses"
         # A command that begins with a space is private, as is all of a private shell.
         if string match -q -- ' *' $argv[1]; or test -n "$fish_private_mode"
             return 0
@@ -23,7 +24,11 @@ if status is-interactive
     end
 
     function __duckwalk_prompt --on-event fish_prompt
-        for name in $__duckwalk_state/prompt-{brief,nudge}
+        set -l names brief stretch
+        # A command that has just passed may have ended the trouble, and the agent has yet to hear of it.
+        string match -qr '^[0 ]+$' -- "$__duckwalk_statuses"; or set -a names nudge
+        set -g __duckwalk_statuses
+        for name in $__duckwalk_state/prompt-$names
             if test -s $name; and command mv -f $name $name.$fish_pid 2>/dev/null
                 command cat $name.$fish_pid
                 command rm -f $name.$fish_pid

@@ -20,7 +20,9 @@ if [[ -o interactive ]]; then
             else
                 : >|$__duckwalk_state/spool
             fi
-            for name in $__duckwalk_state/prompt-{brief,nudge}; do
+            for name in $__duckwalk_state/prompt-{brief,stretch,nudge}; do
+                # A command that has just passed may have ended the trouble, and the agent has yet to hear of it.
+                [[ $name == *nudge && -n $__duckwalk_command && $statuses != *[1-9]* ]] && continue
                 if [[ -s $name ]] && command mv -f $name $name.$$; then
                     command cat $name.$$
                     command rm -f $name.$$

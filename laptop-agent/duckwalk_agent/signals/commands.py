@@ -69,9 +69,8 @@ class Commands:
 
     def _words(self, command: str) -> list[str]:
         launched = self._launchers.match(command)
-        program, *rest = [word.strip("'\"()\\") for word in command[launched.end() if launched else 0 :].split()] or [
-            ""
-        ]
+        words = command[launched.end() if launched else 0 :].split() or [""]
+        program, *rest = (word.strip("'\"()\\") for word in words)
         name = re.sub(r"(?<=^python)[\d.]+$", "", program.rpartition("/")[2])
         return [name, *rest] if name else []
 

@@ -16,7 +16,7 @@ from duckwalk_agent.desk.forgetting import forget_desk
 from duckwalk_agent.journal.forgetting import forget_journal
 from duckwalk_agent.laptop import Laptop
 from duckwalk_agent.link.reach import duck_is_there, wait_for_delivery
-from duckwalk_agent.notices import take_from_prompt
+from duckwalk_agent.notices import take_from_prompt, take_nudge_from_prompt
 from duckwalk_agent.nudging.current import NudgedAbout
 from duckwalk_agent.nudging.policy import PolicyState
 from duckwalk_agent.storage.memory import recall, remember
@@ -56,8 +56,8 @@ def forget_everything(laptop: Laptop) -> Forgetting:
         mailbox.withdraw(Nudge)
         remember(store, Forgotten(time.time()))
         order = mailbox.post(Forget())
-    for name in ("brief", "nudge"):
-        take_from_prompt(laptop.folders.state, name)
+    take_from_prompt(laptop.folders.state, "brief")
+    take_nudge_from_prompt(laptop.folders.state)
     remove_set_aside(laptop.folders.state)
     return _finish(laptop, walks, order)
 

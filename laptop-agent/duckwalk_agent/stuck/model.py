@@ -1,4 +1,4 @@
-"""The stuck score: the odds that what is failing will still be failing in ten minutes. It is a logistic model."""
+"""The stuck score: the chance that what is failing will still be failing in ten minutes. It is a logistic model."""
 
 import math
 from functools import cache

@@ -57,7 +57,13 @@ def brief_json(stored: StoredWalk) -> dict[str, object]:
 
 def breadcrumb_text(breadcrumb: Breadcrumb) -> str:
     tried = [f"Lately: {', then '.join(breadcrumb.tried[-_SHOWN_STEPS:])}."] * (len(breadcrumb.tried) > 1)
-    return "\n".join(map(wrapped, [breadcrumb.note, *tried, *_left_off(breadcrumb)]))
+    return "\n".join(map(wrapped, [breadcrumb.note, *tried, *_left_off(breadcrumb), *unseen_failure(breadcrumb)]))
+
+
+def unseen_failure(breadcrumb: Breadcrumb) -> list[str]:
+    """At a plain prompt only a command's status is seen, and nothing else would tell you so."""
+    advice = "The duck saw that it failed, but not how. To show it, run the command as: duckwalk run -- CMD"
+    return [advice] if breadcrumb.command and not breadcrumb.error else []
 
 
 def _left_off(breadcrumb: Breadcrumb | None) -> list[str]:

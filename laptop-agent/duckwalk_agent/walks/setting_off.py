@@ -14,6 +14,7 @@ from duckwalk.messages import Breadcrumb, Notice, Nudge
 from duckwalk_agent.breadcrumb import make_breadcrumb
 from duckwalk_agent.laptop import Laptop
 from duckwalk_agent.link.reach import PATIENCE_S, duck_is_there, wait_for_delivery
+from duckwalk_agent.notices import take_nudge_from_prompt
 from duckwalk_agent.nudging.current import answer, current_moment, current_project
 from duckwalk_agent.nudging.policy import Event
 from duckwalk_agent.signals.kinds import Activity
@@ -72,6 +73,7 @@ def call_duck(laptop: Laptop, root: Path, notice: Notice = "") -> bool:
     """True once the duck has the breadcrumb and the buzz."""
     store, now = laptop.store, time.time()
     answer(store, Event.ACCEPTED, now, laptop.config.agent)
+    take_nudge_from_prompt(laptop.folders.state)
     if not duck_is_there(laptop):
         return False
     if not ((root / ".git").exists() or root in latest_projects(store, _KNOWN_PROJECTS)):

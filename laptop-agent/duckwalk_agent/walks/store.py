@@ -22,6 +22,7 @@ MIGRATIONS: Migrations = [
     ["ALTER TABLE walks ADD ended_at REAL", "UPDATE walks SET ended_at = received_at"],
     ["CREATE INDEX walks_by_date ON walks (ended_at)"],
 ]
+NO_WALKS = "There are no walks yet. Take one with: duckwalk walk"
 _LATEST_DATE = 2**37
 """The year 6325. Not long after it, a date cannot be shown."""
 SHAPES: Shapes = {
@@ -75,15 +76,26 @@ def mark_shown(store: sqlite3.Connection, number: int) -> None:
 
 
 def find_walk(store: sqlite3.Connection, name: str | None) -> StoredWalk:
-    """By its number or its id; with no name, the latest."""
+    """By its number or its id; with no name, or as `last`, the latest."""
     if (latest := _one(store, "ORDER BY number DESC")) is None:
-        raise DuckWalkError("There are no walks yet. Take one with the duck, or run: duckwalk talk")
-    if not name:
+        raise DuckWalkError(NO_WALKS)
+    if (wanted := (name or "").strip().lower().encode(errors="replace").decode()) in ("", "last"):
         return latest
-    wanted = name.strip().lower().encode(errors="replace").decode()
     if found := _one(store, "WHERE id = ?1 OR CAST(number AS TEXT) = ?1", wanted):
         return found
-    raise DuckWalkError(f"There is no walk {name!r}. Give a number from 1 to {latest.number}, or none for the latest.")
+    raise DuckWalkError(
+        f"There is no walk {name!r}. The last is {latest.number}; see all with: duckwalk journal --text"
+    )
+
+
+def numbered(store: sqlite3.Connection, number: int) -> StoredWalk | None:
+    return _one(store, "WHERE number = ?", number)
+
+
+def latest_notice_walks(store: sqlite3.Connection, count: int) -> list[Walk]:
+    """Oldest first."""
+    clause = "WHERE json_extract(CAST(walk AS TEXT), '$.notice') != '' ORDER BY number DESC LIMIT ?"
+    return [stored.walk for stored in walks_where(store, clause, count)][::-1]
 
 
 def walks_where(store: sqlite3.Connection, clause: str, *values: object) -> Iterator[StoredWalk]:
@@ -93,5 +105,5 @@ def walks_where(store: sqlite3.Connection, clause: str, *values: object) -> Iter
         yield StoredWalk(row[0], row[1], msgspec.json.decode(row[2], type=Walk), final, row[4] or row[1] or 0)
 
 
-def _one(store: sqlite3.Connection, clause: str, *values: str) -> StoredWalk | None:
+def _one(store: sqlite3.Connection, clause: str, *values: object) -> StoredWalk | None:
     return next(iter(list(walks_where(store, f"{clause} LIMIT 1", *values))), None)

@@ -20,12 +20,12 @@ from duckwalk_agent.journal.page.quotes import brief_pieces, heard_pieces
 from duckwalk_agent.journal.page.server import Request, Response
 from duckwalk_agent.journal.photos.labelling import DOWNLOAD, has_model
 from duckwalk_agent.journal.photos.store import photo_path
-from duckwalk_agent.journal.records import latest_records, numbered, record_of
+from duckwalk_agent.journal.records import latest_records, record_of
 from duckwalk_agent.journal.search import MAX_QUERY_CHARACTERS, Search
 from duckwalk_agent.journal.weeks import first_day, history_of, weeks_until
 from duckwalk_agent.laptop import Laptop
 from duckwalk_agent.walks.display import about, brief_lines
-from duckwalk_agent.walks.store import StoredWalk
+from duckwalk_agent.walks.store import StoredWalk, numbered
 
 PAGE_ROWS = 20
 _TEMPLATES = Path(__file__).with_name("templates")

@@ -1,4 +1,4 @@
-"""The photos' table. The pictures are files beside the store, which is read whole each time that it is opened."""
+"""The photos' table. The pictures are files beside the store, which is read whole when the agent starts."""
 
 import sqlite3
 from pathlib import Path
