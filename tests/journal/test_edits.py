@@ -33,6 +33,12 @@ def assert_grounded(entry):
     [
         (NOTE, HERON, ["heron", "pond"], "You went out with the duck. There was maybe moss on the wall."),
         (NOTE, MOSS, ["moss", "wall"], "You went out with the duck. You saw a heron by the pond."),
+        (
+            Entry(NOTE.said, "Sam walked and noted: I saw a heron by the pond. Maybe moss on the wall.", NOTE.facts),
+            HERON,
+            ["heron"],
+            "Sam walked and noted: Maybe moss on the wall.",
+        ),
         (SHARED, ROBIN, ["robin"], "A wren in the hedge."),
         (Entry("川で白鷺と亀を見た", "川で白鷺と亀を見た", (EGRET, Fact("亀", "亀", "亀"))), EGRET, ["白鷺"], "亀."),
     ],

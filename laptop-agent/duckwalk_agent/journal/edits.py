@@ -18,6 +18,8 @@ from duckwalk_mind.language.english import English, capitalized, stems, tidy, wo
 MAX_ENTRY_CHARACTERS = 2000
 MAX_NAME_CHARACTERS = 80
 _CUT = "…"
+_OPENING = re.compile(r"[^:.]+: ")
+"""It says who walked, and must not go with the first sentence."""
 _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
 
 
@@ -45,7 +47,10 @@ def without_fact(entry: Entry, fact: Fact, english: English) -> Entry | None:
     if not (others or english.content(said)):
         return None
     done_quote = entry.done_quote if entry.done_quote in said else ""
-    return Entry(said, " ".join(dict.fromkeys(kept)) or said, tuple(others), entry.mission, done_quote, "corrected")
+    text = " ".join(dict.fromkeys(kept)) or said
+    if (opening := _OPENING.match(entry.text)) and opening[0] not in entry.said and not text.startswith(opening[0]):
+        text = opening[0] + text
+    return Entry(said, text, tuple(others), entry.mission, done_quote, "corrected")
 
 
 def with_fact_corrected(entry: Entry, fact: Fact, typed_thing: str, typed_place: str, english: English) -> Entry:
