@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from gpiozero import GPIOZeroError
-
 from duckwalk.errors import DuckWalkError
 from duckwalk.settings.config import BodyConfig
 from duckwalk.sound import Samples
@@ -56,10 +54,10 @@ def real_body(config: BodyConfig) -> Body:
     try:
         with warnings.catch_warnings(action="ignore"):  # gpiozero warns of each pin library that it does not find
             pins = Pins(config, None, find_chip(config.i2c_bus, Drv2605))
-    except (GPIOZeroError, OSError) as error:
+    except Exception as error:  # noqa: BLE001 - lgpio's errors, such as for a busy pin, have no narrower base
         raise DuckWalkError(
-            f"Cannot use the GPIO pins: {str(error).rstrip('!.')}. On a Raspberry Pi, install lgpio and join the gpio "
-            "group; on any other computer, use `duckwalk talk` or `duckwalk duck --simulate`."
+            f"Cannot use the GPIO pins: {str(error).rstrip('!.')}. On a Raspberry Pi, stop any other duck, install "
+            "lgpio and join the gpio group; on any other computer, use `duckwalk talk` or `duckwalk duck --simulate`."
         ) from None
     gauge: Gauge | None = find_chip(config.i2c_bus, PiSugar3) or find_chip(config.i2c_bus, Max17048)
     microphone, speaker = open_sound_card(config, patient=True)

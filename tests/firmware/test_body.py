@@ -4,12 +4,15 @@ from contextlib import closing
 import numpy as np
 import pytest
 import soundfile
+from gpiozero import Device
 from gpiozero.pins.mock import MockFactory
 from hypothesis import given
 from hypothesis import strategies as st
 
+from duckwalk.errors import DuckWalkError
 from duckwalk.settings.config import BodyConfig
 from duckwalk_firmware import cues
+from duckwalk_firmware.body import real_body
 from duckwalk_firmware.chips.bus import find_chip
 from duckwalk_firmware.chips.drv2605 import Drv2605
 from duckwalk_firmware.chips.gauges import Charge, Max17048, PiSugar3
@@ -97,6 +100,16 @@ def test_a_gauge_tells_the_charge_and_is_not_taken_for_another_chip(driver, mode
     for percent, charging, read in ((41.4, False, 41), (103, True, 100)):
         chip.set(percent, charging)
         assert driver(chip).read() == Charge(read, charging)
+
+
+def test_a_pin_that_another_duck_has_gets_a_clear_error(monkeypatch):
+    def busy(*_, **__):
+        raise Exception("GPIO busy")  # as lgpio does
+
+    monkeypatch.setattr(Device, "pin_factory", MockFactory())
+    monkeypatch.setattr(Device.pin_factory, "pin", busy)
+    with pytest.raises(DuckWalkError, match=r"GPIO busy.*stop any other duck"):
+        real_body(BodyConfig(i2c_bus=9999))
 
 
 def test_with_no_bus_every_chip_is_absent():

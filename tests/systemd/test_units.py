@@ -2,6 +2,7 @@ import json
 import re
 import subprocess
 import sys
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -38,8 +39,19 @@ def test_systemd_scores_each_units_exposure_under_two_of_ten(tmp_path, unit):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-def test_the_module_that_cuts_the_power_exists():
-    assert find_spec((SYSTEMD / "units/duckwalk-power-cut.service").read_text().split(" -m ")[1].split()[0])
+def test_every_module_and_file_that_the_units_and_the_scripts_name_exists():
+    """Most of those lines run only on a Pi, or in the arm64 trial."""
+    files = [ROOT / "scripts/bundle", ROOT / "scripts/try-arm64", *filter(Path.is_file, SYSTEMD.rglob("*"))]
+    text = "\n".join(path.read_text() for path in files)
+    modules, imports = re.findall(r" -m (duckwalk[\w.]*)", text), re.findall(r"from (duckwalk\S*) import (\w+)", text)
+    paths = [ROOT / name for name in re.findall(r"\b\w+/duckwalk\w*/[\w/]+\.py", text)]
+    paths += [
+        SYSTEMD / name for name in re.findall(r"(?<!/etc/systemd/)\b(?:installer|system|units|cmake)/[\w-]+\.\w+", text)
+    ]
+    assert all([modules, imports, paths])
+    assert [name for name in modules if not find_spec(name)] == []
+    assert [name for module, name in imports if not hasattr(import_module(module), name)] == []
+    assert [path for path in paths if not path.exists()] == []
 
 
 @pytest.mark.parametrize(("saved", "is_good"), [('[wifi]\nname = "Cafe"', True), ('[wifi]\nnmae = "Cafe"', False)])

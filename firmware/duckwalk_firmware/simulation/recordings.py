@@ -62,10 +62,8 @@ def _text(path: Path) -> str:
 
 def _rows(lines: list[str], start: int, separator: str, columns: list[int], path: Path) -> NDArray[np.float64]:
     rows = np.empty((len(lines), len(columns)))
-    count, reader = (
-        0,
-        csv.reader(map(str.strip, lines[start:], [" "] * len(lines)), delimiter=separator, skipinitialspace=True),
-    )
+    reader = csv.reader((line.strip(" ") for line in lines[start:]), delimiter=separator, skipinitialspace=True)
+    count = 0
     try:
         for cells in reader:
             if any(cell.strip() for cell in cells) and not cells[0].startswith("#"):
