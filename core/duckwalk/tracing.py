@@ -11,10 +11,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib.metadata import version
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
 
 from duckwalk.reports import Report, Reporter
-from duckwalk.settings.config import TracingConfig
+from duckwalk.settings.tracing_config import TracingConfig
 
 if TYPE_CHECKING:
     from opentelemetry.context import Context
@@ -34,8 +33,8 @@ _CONVENTIONAL_NAMES = {
 
 def receiver_url(config: TracingConfig) -> str:
     """Ours, or else the one in OpenTelemetry's own variables. Empty if there is none."""
-    if own := config.endpoint.strip():
-        return own if urlsplit(own).path.strip("/") else f"{own.rstrip('/')}/v1/traces"
+    if config.url:
+        return config.url
     if os.environ.get("OTEL_SDK_DISABLED", "").lower() == "true":
         return ""
     base = os.environ.get("OTEL_EXPORTER_OTLP_ENDPOINT", "").rstrip("/")
@@ -46,7 +45,12 @@ class Tracer:
     """One service's spans. With no receiver it does nothing."""
 
     def __init__(self, service: str, config: TracingConfig, report: Reporter) -> None:
-        self._provider = _provider(service, url, config, report) if (url := receiver_url(config)) else None
+        self._provider: TracerProvider | None = None
+        try:
+            if url := receiver_url(config):
+                self._provider = _provider(service, url, config, report)
+        except (ValueError, RuntimeError):
+            report(Report("trouble", f"{service} sends no spans: an OTEL_ variable has a bad value. Mend or unset it."))
 
     def record(
         self, stage: str, began_at: float, took_s: float, facts: Facts, parent: "Context | None" = None

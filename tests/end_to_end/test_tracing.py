@@ -7,8 +7,9 @@ import pytest
 
 from duckwalk.errors import DuckWalkError
 from duckwalk.messages import Brief, Span, Walk
-from duckwalk.settings.config import TracingConfig, load_config
+from duckwalk.settings.config import load_config
 from duckwalk.settings.folders import Folders
+from duckwalk.settings.tracing_config import TracingConfig
 from duckwalk.tracing import Tracer, receiver_url
 from duckwalk_agent.walks.traces import Traces
 from duckwalk_lab.demo.shop import Shop
@@ -84,6 +85,7 @@ def test_a_receiver_that_is_down_is_told_of_once_without_its_address():
     [
         ("", {}, ""),
         ("http://jaeger:4318/", {}, "http://jaeger:4318/v1/traces"),
+        ("http://jaeger:4318?key=1", {}, "http://jaeger:4318/v1/traces?key=1"),
         ("https://sentry.example/api/1/integration/otlp/v1/traces", {}, None),
         ("", {"OTEL_EXPORTER_OTLP_ENDPOINT": "http://a:1/b"}, "http://a:1/b/v1/traces"),
         ("", {"OTEL_EXPORTER_OTLP_TRACES_ENDPOINT": "http://a:1/b"}, "http://a:1/b"),
@@ -96,8 +98,23 @@ def test_tracing_is_off_until_a_receiver_is_named(monkeypatch, endpoint, variabl
     assert receiver_url(TracingConfig(endpoint)) == (endpoint if url is None else url)
 
 
-@pytest.mark.parametrize("line", ['endpoint = "jaeger"', 'headers = "X: a\\nY: b"', 'headers = ["nothing"]'])
+@pytest.mark.parametrize(
+    "line",
+    [
+        'endpoint = "jaeger"',
+        'endpoint = "http://[::1"',
+        'endpoint = "http://a:b"',
+        'headers = "X: a\\nY: b"',
+        'headers = ["nothing"]',
+    ],
+)
 def test_a_bad_tracing_setting_is_named(home, line):
     (home / "config.toml").write_text(f"[tracing]\n{line}")
     with pytest.raises(DuckWalkError, match=f"`tracing.{line.split()[0]}` should be like"):
         load_config(Folders.from_environment())
+
+
+def test_a_bad_variable_of_opentelemetry_s_costs_only_the_spans(monkeypatch):
+    monkeypatch.setenv("OTEL_ATTRIBUTE_COUNT_LIMIT", "many")
+    tracer = Tracer("test", TracingConfig(f"http://127.0.0.1:{free_port()}"), (told := []).append)
+    assert (tracer.record("hear", time.time(), 1, {}), ["OTEL_" in report.line for report in told]) == (None, [True])

@@ -13,6 +13,7 @@ from duckwalk.settings.folders import Folders
 from duckwalk.settings.home_assistant_config import HomeAssistantConfig
 from duckwalk.settings.link_config import LinkConfig
 from duckwalk.settings.toml_files import flattened, read_toml, refuse_unknown
+from duckwalk.settings.tracing_config import TracingConfig
 
 Minutes = Annotated[float, Meta(gt=0, le=1440)]
 Pin = Annotated[int, Meta(ge=0, le=27)]
@@ -109,24 +110,6 @@ def _spans(text: str) -> list[tuple[time, time]]:
 
     spans = [re.sub(r"–|—|\bto\b", "-", span).partition("-") for span in re.split("[,;]", text.lower()) if span.strip()]
     return [(clock(start), clock(end)) for start, _, end in spans]
-
-
-class TracingConfig(Struct, frozen=True):
-    endpoint: str = ""
-    headers: str | tuple[str, ...] = ()
-
-    def __post_init__(self) -> None:
-        if self.endpoint and not re.fullmatch(r"(?i)https?://[^\s/@]+(?:/\S*)?", self.endpoint.strip()):
-            raise ValueError("`tracing.endpoint` should be like http://localhost:4318")
-        _ = self.header_fields
-
-    @property
-    def header_fields(self) -> dict[str, str]:
-        lines = [self.headers] if isinstance(self.headers, str) else self.headers
-        fields = [re.fullmatch(r"([A-Za-z0-9_-]+) *[:=] *([ -~]+)", line.strip()) for line in lines if line.strip()]
-        if not all(fields):
-            raise ValueError('`tracing.headers` should be like ["Name: value"]')
-        return {field[1]: field[2] for field in fields if field}
 
 
 class Config(Struct, frozen=True):

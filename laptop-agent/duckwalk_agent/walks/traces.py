@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from duckwalk.messages import Walk
 from duckwalk.reports import Report, Reporter
-from duckwalk.settings.config import TracingConfig
+from duckwalk.settings.tracing_config import TracingConfig
 from duckwalk.tracing import Tracer
 
 if TYPE_CHECKING:
