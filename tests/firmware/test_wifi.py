@@ -73,6 +73,15 @@ def test_a_network_that_is_elsewhere_is_saved_untried_and_a_new_password_replace
     assert (manager.router, manager.saved) == (HOME, [(HOME.ssid, HOME.password), (b"Office", "new password")])
 
 
+def test_a_password_for_later_does_not_replace_untried_the_one_that_the_duck_is_using(manager):
+    manager.routers.append(office := Router(b"Office", PSK, "password"))
+    join(Network("Office", office.password))
+    with pytest.raises(NotJoined, match=Why.WRONG_PASSWORD):
+        join(Network("Office", "a mistyped one", later=True))
+    until(lambda: manager.router is office, 5)
+    assert manager.saved[1:] == [(office.ssid, office.password)]
+
+
 @pytest.mark.parametrize(("switch", "why"), [("is_enabled", Why.SWITCHED_OFF), ("allows", Why.NOT_ALLOWED)])
 def test_a_system_that_will_not_have_it_is_named(manager, switch, why):
     setattr(manager, switch, False)

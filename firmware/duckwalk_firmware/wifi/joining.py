@@ -59,11 +59,11 @@ class _Radio:
     def join(self, network: Network) -> None:
         points = self._find(network)
         ssid = points[0].ssid if points else network.name.encode()
-        if not network.password and self._current_ssid() == ssid:
+        if (is_on_it := self._current_ssid() == ssid) and not network.password:
             return
         security = key_management(network, points)
         profile = settings(network, ssid, security)
-        if network.later:
+        if network.later and not is_on_it:  # or a profile that works would give way to one that may not
             (path,) = self._manager.call(f"{_ROOT}/Settings", f"{_NM}.Settings.AddConnection", "a{sa{sv}}", profile)
         else:
             path = self._try(profile, Why.NO_ANSWER_TO_WPA3 if security == "sae" else Why.NO_ANSWER)
