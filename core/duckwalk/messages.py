@@ -170,7 +170,7 @@ class Ack(Struct, frozen=True, tag="ack"):
     """The message with this id is on the other end's disk."""
 
     sender: str
-    sequence: int
+    sequence: Annotated[int, Meta(ge=0, le=2**53)]
 
 
 Message = Breadcrumb | Nudge | WalkStarted | Later | Walk | Hello | Forget | Amend | Errand | Ack

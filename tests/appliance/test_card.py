@@ -1,7 +1,10 @@
 import resource
 from contextlib import closing, contextmanager
 
+from duckwalk.link import mailbox
+from duckwalk_appliance.storage import journal
 from duckwalk_appliance.storage.card import Card
+from duckwalk_appliance.storage.timeline import Timeline
 
 PARTS = {"walks": [["CREATE TABLE walks (name TEXT)"]]}
 
@@ -31,3 +34,21 @@ def test_a_duck_that_boots_on_a_full_card_works_and_never_writes_over_what_is_th
     card.close()
     with closing(Card(tmp_path / "duck.db", PARTS)) as card:
         assert keep(card, "later") == ["unsent", "later"]
+
+
+def test_numbers_that_were_used_in_memory_are_not_used_again_after_a_power_cut(tmp_path):
+    def boot():
+        card = Card(tmp_path / "duck.db", {"link": mailbox.MIGRATIONS, "journal": journal.MIGRATIONS})
+        return card, journal.Journal(card, mailbox.Mailbox(card.store, "duck"), Timeline()).mailbox
+
+    def next_id():
+        sequence = card.write(box.next_sequence)
+        return box.sender, sequence
+
+    card, box = boot()
+    used = [next_id()]
+    with full_card():
+        used.append(next_id())
+    card.store.close()
+    card, box = boot()
+    assert next_id() not in used

@@ -58,6 +58,13 @@ def test_the_nearest_of_two_ducks_is_chosen(bluez, monkeypatch):
             assert [connection.peripheral for connection in bluez.air.connections] == [nearer]
 
 
+def test_a_duck_of_a_later_release_is_found_so_that_the_two_can_compare_versions(bluez, monkeypatch):
+    monkeypatch.setattr("duckwalk_firmware.bluetooth.pairing.READY_TO_PAIR", b"duckwalk pairs 2")
+    with offer_pairing() as offer, find_pairing_duck(5) as laptop:
+        laptop.send(b"hello")
+        assert offer.accept(5).receive(5) == b"hello"
+
+
 def test_with_no_duck_in_pairing_mode_the_remedy_is_named(bluez):
     with pytest.raises(DuckWalkError, match="pairing mode"), find_pairing_duck(0.1):
         pass

@@ -16,7 +16,7 @@ from duckwalk.bluetooth.channel import MAX_UNREAD, StreamChannel
 from duckwalk.bluetooth.chunks import CHUNK_BYTES, WINDOW, Chunk, Receipt
 from duckwalk.bluetooth.records import Garbled, Records, framed
 from duckwalk.bluetooth.road import PING_S, SILENCE_S, SPARING_BYTES, BluetoothRoad, Visit
-from duckwalk.bluetooth.tunnel import Tunnel
+from duckwalk.bluetooth.tunnel import VERSION, NewerDuck, Tunnel
 from duckwalk.link.envelope import MAX_BYTES
 from duckwalk.link.keys import new_keys
 from duckwalk.link.topics import OFFLINE, ONLINE, Topics
@@ -195,6 +195,14 @@ def test_other_keys_a_replay_and_an_echo_prove_nothing():
     with pytest.raises(Garbled):
         Wire(stranger, duck).run()
     assert stranger.presence == duck.presence == []
+
+
+def test_a_duck_tells_a_later_laptop_its_version_and_a_laptop_knows_a_later_duck():
+    later = framed(bytes([VERSION + 1]) + noise(16))
+    (duck := Tunnel("duck", [KEYS])).feed(later)
+    assert Records(17).feed(duck.output())[0][0] == VERSION
+    with pytest.raises(NewerDuck):
+        Tunnel("laptop", [KEYS]).feed(later)
 
 
 def test_whoever_outstayed_their_time_gets_none_for_a_while_and_trying_does_not_prolong_it():

@@ -20,6 +20,7 @@ from duckwalk_agent.bluetooth.central import connected, scanning
 from duckwalk_agent.bluetooth.pairing import find_pairing_duck
 from duckwalk_agent.bluetooth.radio import Radio
 from duckwalk_appliance.outside.bluetooth import bluetooth_roads
+from duckwalk_firmware.bluetooth import station
 from duckwalk_firmware.bluetooth.headset import pair_headset
 from duckwalk_firmware.bluetooth.pairing import offer_pairing
 from duckwalk_lab.bluez.headset import Headset
@@ -99,6 +100,14 @@ def test_a_laptop_never_calls_somebody_else_s_duck(world, bluez):
     laptop = world.laptop(KEYS)
     until(lambda: laptop.duck_is_near() is False)
     assert bluez.air.connections_made == 0
+
+
+def test_a_duck_of_a_later_release_is_told_of_once(world, bluez, monkeypatch):
+    monkeypatch.setattr(station, "_attend", lambda duck, _visit, heard, _now: heard and duck.send(framed(b"\x02" * 17)))
+    world.duck(KEYS)
+    laptop = world.laptop(KEYS)
+    until(lambda: bluez.air.connections_made > 2)
+    assert (["newer DuckWalk" in report.line for report in world.reports], laptop.road.connected) == ([True], False)
 
 
 def test_while_the_broker_reaches_the_duck_the_laptop_only_listens_to_how_near_it_is(world, bluez):

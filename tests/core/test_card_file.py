@@ -51,6 +51,8 @@ def test_one_written_by_hand_may_only_add_a_network(read):
         ('name = "Caf', 'nmae = "Caf', "Did you mean `wifi.name`"),
         ("Café", "x" * 33, "1 to 32 bytes"),
         ('secret = "', 'secret = "AAAA', "laptop.secret"),
+        ("127.0.0.1", "hunter2..lan", "`addresses` should be like"),
+        ("line", "lïne", "PEM"),
         ("version = 1", "version = 2", "Upgrade"),
         (GOOD, "", r"no \[laptop\]"),
     ],

@@ -1,4 +1,5 @@
 import json
+from base64 import b64encode
 
 import msgspec
 import pytest
@@ -48,12 +49,26 @@ def test_a_field_from_a_later_release_is_ignored():
         ({}, "back", "forged"),
         ({"key_id": "other"}, "there", "stranger"),
         ({"version": 2}, "there", "newer"),
+        ({"version": 2, "sender": None, "sealed": []}, "there", "newer"),
+        ({"version": 0}, "there", "garbage"),
         ({"sequence": 2**70}, "there", "garbage"),
     ],
 )
 def test_a_changed_envelope_is_refused(change, topic, reason):
     with pytest.raises(Refused, match=reason):
         unseal(json.dumps(json.loads(sealed(CRUMB)) | change).encode(), KEYS, topic)
+
+
+def test_a_seal_of_any_short_length_is_a_forgery():
+    for length in range(50):
+        short = json.loads(sealed(CRUMB)) | {"sealed": b64encode(bytes(length)).decode()}
+        with pytest.raises(Refused, match="forged"):
+            unseal(json.dumps(short).encode(), KEYS, "there")
+
+
+def test_an_acknowledgement_that_no_store_could_look_up_is_refused():
+    with pytest.raises(Refused):
+        unseal(sealed(Ack("duck-1", 2**63)), KEYS, "there")
 
 
 @given(st.binary(min_size=1, max_size=20), st.integers(0, 400))
@@ -72,3 +87,10 @@ def test_keys_are_made_once_for_their_owner_alone(home):
     (home / "keys.json").write_text("{")
     with pytest.raises(DuckWalkError, match=r"keys\.json is damaged"):
         load_keys(home)
+
+
+def test_keys_from_a_later_release_are_left_alone_whatever_their_shape(home):
+    (home / "keys.json").write_text(later := '{"version": 3, "keys": {"work": "wrapped"}}')
+    with pytest.raises(DuckWalkError, match="newer DuckWalk"):
+        load_keys(home)
+    assert (home / "keys.json").read_text() == later

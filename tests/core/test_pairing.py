@@ -171,6 +171,12 @@ def test_a_fifth_laptop_is_refused_unless_it_is_to_be_the_only_one():
     assert (fifth.shares_keys_with(duck), len(duck.keys)) == (True, 1)
 
 
+@pytest.mark.parametrize("length", [1, 24, 39, 40])
+def test_a_sealed_message_that_is_cut_short_is_garbled(length):
+    outcome, *_ = Laptop().pair(Duck(), meddle=lambda number, message: message[:length] if number == 6 else message)
+    assert type(outcome) is Garbled
+
+
 def test_another_version_is_named_as_such():
     with pytest.raises(OtherVersion):
         Session(End(waiting=[b'{"type": "hello", "version": 2, "more": 1}']), "duck").greet()

@@ -13,7 +13,6 @@ from duckwalk_lab.bluez.headset import Headset
 from duckwalk_lab.program import Program, command_line, environment
 from duckwalk_lab.radio import free_port
 from duckwalk_lab.rig import write_config
-from tests.support.bluez import bluez  # noqa: F401
 from tests.support.network_manager import PSK, NetworkManager, Router
 from tests.support.world import duckwalk, printed, refusal, until
 
@@ -60,7 +59,7 @@ class House(ExitStack):
 
 
 @pytest.fixture
-def house(tmp_path, bluez):  # noqa: F811
+def house(tmp_path, bluez):
     with House(tmp_path, bluez) as made:
         yield made
 
@@ -116,3 +115,10 @@ def test_a_card_pairs_it_too_and_a_lost_duck_is_shut_out(house):
     assert "keeps any walk" in house.run("unpair", "--force").stdout
     (ducks,), ours = all_keys(house.duck_home), load_keys(house.laptop)
     assert (ours.duck, ours.is_paired, ours.secret == ducks.secret) == (ducks.duck, False, False)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"), [(["--card", "~nobody-at-all"], "not a folder"), (["--headset", "x" * 249], "over 248")]
+)
+def test_a_bad_argument_is_refused_before_anything_is_asked(arguments, cause):
+    assert cause in refusal(duckwalk("pair", *arguments))

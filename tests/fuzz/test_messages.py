@@ -94,7 +94,7 @@ def test_no_message_stops_the_agent_or_spoils_its_store(scene):
 
 
 def test_no_message_stops_the_duck_or_its_next_walk(scene):
-    """Errands reach the machine's own Wi-Fi and Bluetooth, so they are fuzzed where those are stood in for."""
+    """Errands reach the machine's own Wi-Fi and Bluetooth, so `test_errands.py` has them."""
     scene.start_duck()
     scene.duck.wait_for("online")
     kinds = [kind for kind in get_args(Message) if kind not in get_args(Request)]

@@ -98,6 +98,20 @@ def test_memory_is_bounded_both_ways_and_neither_publishing_nor_closing_waits_fo
     assert stage.duck.connected  # its thread is still trying to say goodbye
 
 
+def test_a_retained_envelope_is_old_and_is_not_passed_on(stage):
+    stage.let_in().sendall(publish(under("to-duck"), b"old", retain=True) + publish(under("to-duck"), b"new"))
+    assert until(lambda: stage.duck.heard, 10) == [(under("to-duck"), b"new")]
+
+
+def test_repeats_of_a_walk_do_not_pile_up_before_a_slow_broker(stage):
+    wire, walk, carried = stage.let_in(), os.urandom(2**20), b""
+    for _ in range(30):
+        stage.duck.publish(under("to-laptop"), walk)
+    stage.duck.publish(under("to-laptop"), following := os.urandom(2**20))
+    while following not in carried:
+        carried += wire.recv(2**22)
+
+
 def test_closing_waits_for_no_resolver(monkeypatch):
     asked, released = threading.Event(), threading.Event()
     monkeypatch.setattr(socket, "getaddrinfo", lambda *_, **__: (asked.set(), released.wait(), [])[-1])

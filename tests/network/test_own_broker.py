@@ -96,12 +96,12 @@ def test_each_refusal_is_one_line_with_its_remedy(mosquitto, monkeypatch, listen
     assert config.password not in line
 
 
-def test_a_retained_giant_is_cut_short_and_what_follows_it_arrives(mosquitto):
+def test_a_giant_is_cut_short_and_what_follows_a_retained_one_arrives(mosquitto):
     with Wire(mosquitto.ports["plain"]) as duck:
         duck.ask(connect("duck", "two") + publish(under("to-laptop"), b"x" * 1_900_000, retain=True))
         with joining(mosquitto("good"), PAIRED, "laptop") as laptop:
             until(lambda: laptop.connected, 10)
-            duck.ask(publish(under("to-laptop"), b"", retain=True))
+            duck.ask(publish(under("to-laptop"), b"x" * 1_900_000) + publish(under("to-laptop"), b"", retain=True))
             until(lambda: (under("to-laptop"), b"") in laptop.heard, 10)
     assert 1_500_000 < max(len(payload) for _, payload in laptop.heard) < 1_502_000
 
@@ -137,7 +137,12 @@ def test_a_broker_on_localhost_is_another_address_to_the_duck(monkeypatch):
         'broker = "ws://a"',
         'broker = "mqtts://:b@a"',
         'broker = "a..b"',
+        'broker = "my broker"',
+        f'broker = "a/{"b" * 300}"',
         'duck_broker = "a:b"',
+        'duck_broker = "a"',
+        'key_file = "client.key"',
+        'cert_file = "client.pem"\nbroker = "a"',
         'listen = "eth0"',
         'password = "b"',
         'ca_file = "ca.pem"\nbroker = "a"',

@@ -48,7 +48,7 @@ class Laptops:
         self.close()
         bluetooth = bluetooth_roads(laptops, self._config, self._report)
         for keys in laptops:
-            self._link_to(keys, bluetooth.get(keys.duck))
+            self._link_to(keys, bluetooth.get(keys.duck), is_one_of_several=len(laptops) > 1)
 
     def close(self) -> None:
         links, self.links, self._dashboards, self._is_sparing = self.links, [], [], False
@@ -84,14 +84,17 @@ class Laptops:
                     self._journal.erase_delivered(message, link.keys.duck)
             yield link.keys, news
 
-    def _link_to(self, keys: Keys, bluetooth: Transport | None) -> None:
+    def _link_to(self, keys: Keys, bluetooth: Transport | None, is_one_of_several: bool) -> None:
         topics = Topics(keys.duck, "duck")
         mqtt = MqttTransport(self._config, topics, keys)
         self._dashboards = [*self._dashboards, Dashboard(mqtt, topics, self._duck, self._volume)]
         roads = Roads(topics, [mqtt, bluetooth] if bluetooth else [mqtt])
-        link = Link(self._journal.mailbox, keys, topics, roads, lambda: Hello(this_instant(), self._release))
+        link = Link(self._journal.mailbox, keys, topics, roads, self._hello, shares_outbox=is_one_of_several)
         link.open(wake=self._duck.inbox.later(lambda: None))
         self.links.append(link)
+
+    def _hello(self) -> Hello:
+        return Hello(this_instant(), self._release)
 
     def _keep(self, laptop: str, message: Message) -> None:
         if isinstance(message, Breadcrumb):

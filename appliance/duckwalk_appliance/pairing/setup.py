@@ -12,7 +12,7 @@ from duckwalk.pairing.card_file import FILE_NAME, read_card_file
 from duckwalk.pairing.errands import JoinWifi, Outcome, PairHeadset, Request, Unpair, UseBroker
 from duckwalk.reports import Report, Reporter
 from duckwalk.settings.wording import Wording
-from duckwalk.text import counted
+from duckwalk.text import counted, printable
 from duckwalk_appliance.duck import Duck
 from duckwalk_appliance.pairing.child import Child
 from duckwalk_appliance.pairing.keyring import Keyring
@@ -117,7 +117,11 @@ class Setup:
                     self.close()
                     done(note or self._outcome(False, "pairing.crashed"))
 
-        self._child = child = Child(job, self._folder, self._duck.inbox, noted)
+        try:
+            self._child = child = Child(job, self._folder, self._duck.inbox, noted)
+        except OSError as error:
+            self._report(Report("trouble", f"Cannot start a process: {error.strerror}. Check the free memory."))
+            self._duck.inbox.later(done)(self._outcome(False, "pairing.crashed"))
 
     def _admit(self, note: Admit) -> str:
         try:
@@ -167,7 +171,8 @@ class Setup:
         self.repeat_prompt()
 
     def _tell(self, outcome: Outcome) -> None:
-        self._report(Report("outcome", outcome.line, {"ok": outcome.ok}))
+        """The line may name a neighbour's headset."""
+        self._report(Report("outcome", " ".join(printable(outcome.line).split()), {"ok": outcome.ok}))
         if self._duck.state.phase in AT_REST:
             self._duck.housekeeping.cue(cues.SAVED if outcome.ok else cues.TROUBLE)
             self._duck.say(outcome.line)

@@ -13,7 +13,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from duckwalk.bluetooth.records import Garbled
-from duckwalk.link.envelope import MAX_BYTES
+from duckwalk.link.envelope import MAX_BYTES, UNDECODABLE
 
 CHUNK_BYTES = 1024
 WINDOW = 4
@@ -47,7 +47,7 @@ _FRAME: msgspec.msgpack.Decoder[Chunk | Receipt] = msgspec.msgpack.Decoder(Chunk
 def read_frame(record: bytes) -> Chunk | Receipt:
     try:
         return _FRAME.decode(record)
-    except (msgspec.DecodeError, RecursionError, UnicodeError):
+    except UNDECODABLE:
         raise Garbled("garbage") from None
 
 

@@ -11,6 +11,8 @@ COMPANY = 0xFFFF
 """The advertisement is manufacturer data, under the number that belongs to no company. A service's UUID would not do:
 BlueZ remembers those after they are withdrawn."""
 READY_TO_PAIR = b"duckwalk pairs 1"
+ANY_READY_TO_PAIR = b"duckwalk pairs "
+"""A duck of another release is called too, so that each end can say which to upgrade."""
 
 ATT_HEADER_BYTES = 3
 _MAX_VALUE_BYTES = 512

@@ -11,16 +11,21 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import count
 
-from nacl.exceptions import CryptoError
 from nacl.secret import Aead
 
 from duckwalk.bluetooth.records import Garbled, Records, framed
+from duckwalk.link.envelope import UNOPENABLE
 from duckwalk.link.keys import Keys
 from duckwalk.link.topics import End
 
 MAX_RECORD_BYTES = 2048
-_VERSION = b"\x01"
+VERSION = 1
+"""A duck answers a later laptop with its own. It is for the laptop to speak that one, or to tell its user."""
 _CHALLENGE_BYTES = 16
+
+
+class NewerDuck(Garbled):
+    """Or something that copies its beacon."""
 
 
 class _Direction:
@@ -38,7 +43,7 @@ class _Direction:
     def open(self, sealed: bytes) -> bytes:
         try:
             return self._cipher.decrypt(sealed, nonce=next(self._nonces))
-        except (CryptoError, ValueError):
+        except UNOPENABLE:
             raise Garbled("forged") from None
 
 
@@ -47,7 +52,7 @@ class Tunnel:
         """A laptop has one candidate, and a duck one for each laptop."""
         self.proven: Keys | None = None
         self._is_duck, self._candidates = end == "duck", candidates
-        self._challenge = _VERSION + secrets.token_bytes(_CHALLENGE_BYTES)
+        self._challenge = bytes([VERSION]) + secrets.token_bytes(_CHALLENGE_BYTES)
         self._challenges = b""
         self._records = Records(MAX_RECORD_BYTES)
         self._unsent = b"" if self._is_duck else framed(self._challenge)
@@ -75,11 +80,13 @@ class Tunnel:
         return stream
 
     def _answer_challenge(self, theirs: bytes) -> None:
-        if len(theirs) != len(self._challenge) or not theirs.startswith(_VERSION):
+        if len(theirs) != len(self._challenge) or theirs[0] < VERSION:
             raise Garbled("no challenge")
         if self._is_duck:
             self._challenges = theirs + self._challenge
             self._unsent += framed(self._challenge)
+        elif theirs[0] > VERSION:
+            raise NewerDuck
         else:
             self._challenges = self._challenge + theirs
             self._prove(self._candidates[0])

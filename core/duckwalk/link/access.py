@@ -1,5 +1,6 @@
 """What a laptop tells its duck about the way to its broker."""
 
+from ipaddress import IPv4Address
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -9,7 +10,7 @@ from duckwalk.settings.link_config import Credential, broker_url
 MAX_ADDRESSES = 8
 MAX_CA_CHARACTERS = 16_000
 """About eight certificates. They cross Bluetooth at pairing."""
-Address = tuple[Annotated[str, Meta(max_length=45)], Annotated[int, Meta(ge=1, le=65535)]]
+Address = tuple[str, Annotated[int, Meta(ge=1, le=65535)]]
 
 
 class BrokerAccess(Struct, frozen=True):
@@ -27,6 +28,13 @@ class BrokerAccess(Struct, frozen=True):
     def __post_init__(self) -> None:
         if self.url:
             broker_url(self.url)
+        if not self.ca.isascii():
+            raise ValueError("`ca` should be certificates in PEM")
+        try:
+            for host, _ in self.addresses:
+                IPv4Address(host)
+        except ValueError:
+            raise ValueError('`addresses` should be like [["192.168.1.20", 18830]]') from None
 
     def __repr__(self) -> str:
         return f"BrokerAccess(url={self.url!r})"

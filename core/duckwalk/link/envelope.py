@@ -3,7 +3,7 @@
 The header and the topic are authenticated too, so a message cannot be renumbered or sent back the way it came.
 """
 
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
@@ -18,10 +18,18 @@ MAX_BYTES = 1_500_000
 """Under Mosquitto's cap of 2 MB, and several times the longest walk."""
 MAX_BODY_BYTES = MAX_BYTES * 3 // 4 - 1000
 """What fits in that as base64, beside the header."""
+UNOPENABLE = (CryptoError, ValueError)
+"""PyNaCl raises the second for a ciphertext that is shorter than its tag."""
+UNDECODABLE = (msgspec.DecodeError, RecursionError, UnicodeError)
 
 
-class Envelope(Struct, frozen=True):
-    version: int
+class _Versioned(Struct, frozen=True):
+    """All that a later release's envelope must have in common with ours."""
+
+    version: Annotated[int, Meta(ge=1)]
+
+
+class Envelope(_Versioned, frozen=True):
     sender: Name
     key_id: Name
     sequence: Annotated[int, Meta(ge=0, le=2**53)]
@@ -32,6 +40,7 @@ class Refused(Exception):
     """The payload is not a message for us. The argument is the reason, in one word."""
 
 
+Shape = TypeVar("Shape", bound=Struct)
 _MESSAGE: msgspec.json.Decoder[Message] = msgspec.json.Decoder(Message)
 
 
@@ -43,21 +52,26 @@ def seal(body: bytes, keys: Keys, topic: str, sender: str, sequence: int) -> byt
 def unseal(payload: bytes, keys: Keys, topic: str) -> tuple[Envelope, Message]:
     if len(payload) > MAX_BYTES:
         raise Refused("oversized")
-    try:
-        envelope = msgspec.json.decode(payload, type=Envelope)
-    except (msgspec.DecodeError, RecursionError, UnicodeError):
-        raise Refused("garbage") from None
-    if envelope.version != VERSION:
+    if _outside(payload, _Versioned).version > VERSION:
         raise Refused("newer")
-    if envelope.key_id != keys.key_id:
+    if (envelope := _outside(payload, Envelope)).key_id != keys.key_id:
         raise Refused("stranger")
+    header = _header(topic, envelope.sender, envelope.key_id, envelope.sequence)
     try:
-        header = _header(topic, envelope.sender, envelope.key_id, envelope.sequence)
-        return envelope, _MESSAGE.decode(Aead(keys.secret).decrypt(envelope.sealed, header))
-    except CryptoError:
+        body = Aead(keys.secret).decrypt(envelope.sealed, header)
+    except UNOPENABLE:
         raise Refused("forged") from None
-    except (msgspec.DecodeError, RecursionError, UnicodeError):
+    try:
+        return envelope, _MESSAGE.decode(body)
+    except UNDECODABLE:
         raise Refused("newer") from None
+
+
+def _outside(payload: bytes, shape: type[Shape]) -> Shape:
+    try:
+        return msgspec.json.decode(payload, type=shape)
+    except UNDECODABLE:
+        raise Refused("garbage") from None
 
 
 def _header(topic: str, sender: str, key_id: str, sequence: int) -> bytes:

@@ -41,9 +41,12 @@ class Keys(Struct, frozen=True):
         return f"Keys(duck={self.duck!r}, key_id={self.key_id!r})"
 
 
-class _KeyFile(Struct):
+class _Versioned(Struct):
     version: int = 1
     """Version 1 was one set of keys, with no list around it."""
+
+
+class _KeyFile(_Versioned):
     keys: tuple[Keys, ...] = ()
 
 
@@ -63,10 +66,12 @@ def all_keys(config_folder: Path) -> tuple[Keys, ...]:
         with suppress(FileExistsError):  # both ends may start at once on one machine
             write_whole(path, _encoded([new_keys()]), replace=False)
     with suppress(msgspec.DecodeError, RecursionError):
-        saved = msgspec.json.decode(text := decode(path.read_bytes()), type=_KeyFile)
-        if saved.version > VERSION:
+        version = msgspec.json.decode(text := decode(path.read_bytes()), type=_Versioned).version
+        if version > VERSION:
             raise DuckWalkError(f"{path} was written by a newer DuckWalk. Upgrade to open it.")
-        if keys := (msgspec.json.decode(text, type=Keys),) if saved.version == 1 else saved.keys:
+        if version == 1:
+            return (msgspec.json.decode(text, type=Keys),)
+        if keys := msgspec.json.decode(text, type=_KeyFile).keys:
             return keys
     raise DuckWalkError(f"{path} is damaged. Delete it, and run: duckwalk pair")
 

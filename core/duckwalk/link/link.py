@@ -1,7 +1,8 @@
 """One end of the link. It sends the outbox until it is acknowledged, and applies each message that arrives once."""
 
+import threading
 import time
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -19,8 +20,9 @@ from duckwalk.storage.database import transaction
 RESEND_S = 3.0
 RESEND_TO_ABSENT_S = 60.0
 """An absent peer announces its return, so this only covers a broker that lost the announcement."""
-_MAX_UNREAD = 64
+MAX_UNREAD, MAX_UNREAD_BYTES = 64, 2 * MAX_BYTES
 """A flood is dropped here, and real messages among it come again."""
+_NEWER = "A message from a newer DuckWalk cannot be read here, and waits at its sender. Upgrade the {end}'s."
 
 
 @dataclass
@@ -30,7 +32,7 @@ class News:
     received: list[Message] = field(default_factory=list)
     delivered: list[Message] = field(default_factory=list)
     changes: list[Report] = field(default_factory=list)
-    """In the state of the connection."""
+    """In the state of the connection, for the log."""
 
 
 class Link:
@@ -43,8 +45,12 @@ class Link:
         topics: Topics,
         transport: Transport,
         greeting: Callable[[], Message] | None = None,
+        shares_outbox: bool = False,
     ) -> None:
-        """`greeting` is told whenever the other end turns up, and again ahead of the outbox: it sets a clock there."""
+        """`greeting` is told whenever the other end turns up, and again ahead of the outbox: it sets a clock there.
+
+        A link that `shares_outbox` with others sends only to a peer that it knows is there, or two might take one walk.
+        """
         self.mailbox = mailbox
         self.topics = topics
         self.transport = transport
@@ -53,16 +59,26 @@ class Link:
         self.keys = keys
         self._greeting, self._owes_greeting = greeting, False
         self._status = Report("connecting", "")
-        self._unread: deque[tuple[str, bytes]] = deque(maxlen=_MAX_UNREAD)
+        self._shares_outbox = shares_outbox
+        self._news = News()
+        self._arriving = threading.Lock()
+        self._unread: list[bytes] = []
+        self._presence: bytes | None = None
         self._in_flight: dict[tuple[str, int], bytes] = {}
         self._sent_at: dict[int, float] = {}
 
     def open(self, wake: Callable[[], object]) -> None:
         def receive(topic: str, payload: bytes) -> None:
-            if len(self._unread) == _MAX_UNREAD:
-                self.dropped["flood"] += 1
-            self._unread.append((topic, payload[: MAX_BYTES + 1]))
-            wake()
+            with self._arriving:
+                is_first = not self._unread and self._presence is None
+                if topic == self.topics.peer_presence:
+                    self._presence = payload
+                elif len(self._unread) < MAX_UNREAD and sum(map(len, self._unread), len(payload)) <= MAX_UNREAD_BYTES:
+                    self._unread.append(payload)
+                else:
+                    self.dropped["flood"] += 1
+            if is_first:
+                wake()
 
         self.transport.open(receive)
 
@@ -74,24 +90,27 @@ class Link:
         self._publish(message, self.mailbox.next_sequence())
 
     def poll(self, now: float, keep: Callable[[Message], None]) -> News:
-        """`keep` stores a new message, in the same transaction that marks it as applied."""
-        news = News()
-        while self._unread:
-            topic, payload = self._unread.popleft()
-            if topic == self.topics.peer_presence:
-                self.peer_online = self._owes_greeting = payload == ONLINE
-                if self.peer_online:
-                    self._sent_at.clear()
-            else:
-                self._read(payload, keep, news)
-        if self.transport.connected:
-            self._send_outbox(now)
-        else:
+        """`keep` stores a new message, in the same transaction that marks it as applied.
+
+        If the store fails part of the way, the next poll gives the news of what was done before that.
+        """
+        with self._arriving:
+            unread, presence, self._unread, self._presence = self._unread, self._presence, [], None
+        if presence is not None:
+            self.peer_online = self._owes_greeting = presence == ONLINE
+            if self.peer_online:
+                self._sent_at.clear()
+        for payload in unread:
+            self._read(payload, keep)
+        if not self.transport.connected:
             self.peer_online = False
             self._sent_at.clear()
+        elif self.peer_online or not self._shares_outbox:
+            self._send_outbox(now)
         if (status := self._current_status()) != self._status:
-            news.changes.append(status)
+            self._news.changes.append(status)
             self._status = status
+        news, self._news = self._news, News()
         return news
 
     def _current_status(self) -> Report:
@@ -105,23 +124,26 @@ class Link:
             else self._status
         )
 
-    def _read(self, payload: bytes, keep: Callable[[Message], None], news: News) -> None:
+    def _read(self, payload: bytes, keep: Callable[[Message], None]) -> None:
         try:
             envelope, message = unseal(payload, self.keys, self.topics.incoming)
         except Refused as refusal:
-            self.dropped[str(refusal)] += 1
+            self.dropped[why := str(refusal)] += 1
+            if why == "newer" and self.dropped[why] == 1:
+                self._news.changes.append(Report("newer", _NEWER.format(end=self.topics.end)))
             return
         if isinstance(message, Ack):
             is_ours = message.sender == self.mailbox.sender
             if is_ours and (sent := self.mailbox.acknowledge(message.sequence, self.keys.duck)):
-                news.delivered.append(sent)
+                self._news.delivered.append(sent)
             return
         with transaction(self.mailbox.store):
-            if self.mailbox.admit(envelope.sender, envelope.sequence, message):
+            if is_new := self.mailbox.admit(envelope.sender, envelope.sequence, message):
                 keep(message)
-                news.received.append(message)
-            else:
-                self.dropped["repeat"] += 1
+        if is_new:
+            self._news.received.append(message)
+        else:
+            self.dropped["repeat"] += 1
         self._publish(Ack(envelope.sender, envelope.sequence), sequence=0)
 
     def _send_outbox(self, now: float) -> None:

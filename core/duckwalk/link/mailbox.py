@@ -13,7 +13,7 @@ import msgspec
 from msgspec import Meta
 
 from duckwalk.link.topics import End
-from duckwalk.messages import Message
+from duckwalk.messages import Message, Walk
 from duckwalk.storage.database import Migrations, Shapes, transaction
 
 MIGRATIONS: Migrations = [
@@ -47,13 +47,17 @@ class Mailbox:
 
     @property
     def sender(self) -> str:
-        """The name lives and dies with the counter, so a wiped or salvaged store is a new sender and not a replay."""
+        """The name lives and dies with the counter, so a wiped store is a new sender and not a replay."""
         while not (row := self.store.execute("SELECT sender FROM link_identity").fetchone()):
             self.store.execute(
                 "INSERT INTO link_identity SELECT ?, 0 WHERE NOT EXISTS (SELECT * FROM link_identity)",
                 (f"{self._end}-{secrets.token_hex(6)}",),
             )
         return str(row[0])
+
+    def renew_sender(self) -> None:
+        """For when the counter may go back: the store was salvaged, or has left a disk that will be read again."""
+        self.store.execute("DELETE FROM link_identity")
 
     def next_sequence(self) -> int:
         """Past all that are in the outbox, which may have been salvaged without the counter."""
@@ -108,11 +112,15 @@ class Mailbox:
         query = "DELETE FROM outbox WHERE kind = ?1 AND recipient = ?2 AND (?3 = '' OR slot = ?1 || '/' || ?3)"
         self.store.execute(query, (_kind(kind), recipient, name))
 
-    def expire(self, wall_clock: float) -> None:
-        self.store.execute(f"DELETE FROM outbox WHERE NOT {_IS_LIVE}", (wall_clock,))
+    def expire(self, wall_clock: float) -> bool:
+        """Whether there was anything to delete."""
+        return self.store.execute(f"DELETE FROM outbox WHERE NOT {_IS_LIVE}", (wall_clock,)).rowcount > 0
 
     def admit(self, sender: str, sequence: int, message: Message) -> bool:
         """Records the message as applied. False for a repeat, and for one that a newer one has overtaken."""
+        by_anyone = "SELECT * FROM applied WHERE slot = ?"
+        if isinstance(message, Walk) and self.store.execute(by_anyone, (_slot(message),)).fetchone():
+            return False  # a renewed sender must not bring back a walk that you have since forgotten
         change = self.store.execute(
             "INSERT INTO applied VALUES (?, ?, ?) ON CONFLICT (sender, slot)"
             " DO UPDATE SET sequence = excluded.sequence WHERE excluded.sequence > sequence",

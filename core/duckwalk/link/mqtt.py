@@ -21,6 +21,8 @@ from duckwalk.settings.link_config import LinkConfig
 
 MAX_WAITING, MAX_WAITING_BYTES = 256, 2 * MAX_PACKET_BYTES
 """On a connection that has stalled, more is dropped. The link sends it again."""
+_SHORT_BYTES = 1024
+"""Two events may be the same bytes, and both be news. Nothing longer is."""
 _RETRY_S = (0.25, 0.5, 1, 2)
 """From the start of one try to the next. The last goes on for ever."""
 _REFUSED_S = 4
@@ -70,6 +72,8 @@ class MqttTransport:
                 return
             if retain:  # only the newest state counts
                 self._waiting = [other for other in self._waiting if not (other.retain and other.topic == topic)]
+            elif len(payload) > _SHORT_BYTES and publication in self._waiting:
+                return  # the link repeats itself faster than a slow network takes a walk
             size = len(payload) + sum(len(other.payload) for other in self._waiting)
             if len(self._waiting) < MAX_WAITING and size <= MAX_WAITING_BYTES:
                 self._waiting.append(publication)
@@ -134,6 +138,8 @@ class MqttTransport:
             finally:
                 with self._lock:
                     self._clapper, self.connected, self._waiting = None, False, []
+                # The broker may come back without its state, and then has no will to say that the other end has gone.
+                receive(self._topics.peer_presence, OFFLINE)
 
     def _send(self, session: Session) -> bool:
         """paho's queue has no limit, so it gets one at a time. Whether all have gone."""
@@ -146,7 +152,8 @@ class MqttTransport:
         return False
 
     def _pass_on(self, heard: Publication, receive: Receive) -> None:
-        if heard.topic in (self._topics.incoming, self._topics.peer_presence):
+        # Neither end retains an envelope, so a retained one is old, and might be a nudge.
+        if heard.topic == self._topics.peer_presence or (heard.topic == self._topics.incoming and not heard.retain):
             receive(heard.topic, heard.payload)
         elif heard == (self._topics.presence, OFFLINE, False):
             # The will of a connection that died unnoticed can come after this one's greeting.

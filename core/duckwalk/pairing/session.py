@@ -12,12 +12,12 @@ import msgspec
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from msgspec import Meta, Struct
-from nacl.exceptions import CryptoError
 from nacl.secret import Aead
 from spake2 import SPAKE2_A, SPAKE2_B, SPAKEError
 from spake2.ed25519_basic import NotOnCurve
 
 from duckwalk.errors import DuckWalkError
+from duckwalk.link.envelope import UNDECODABLE, UNOPENABLE
 from duckwalk.link.topics import End
 from duckwalk.pairing.channel import MAX_MESSAGE_BYTES, Channel
 
@@ -97,7 +97,7 @@ class Session:
         box = Aead(self.key(f"{self._peer} seal"))
         try:
             return _decoded(box.decrypt(self._channel.receive(timeout_s), str(self._received).encode()), shape)
-        except CryptoError:
+        except UNOPENABLE:
             raise Garbled from None
 
     def _swap(self, message: Shape, timeout_s: float) -> Shape:
@@ -118,5 +118,5 @@ def _decoded(message: bytes, shape: type[Shape]) -> Shape:
         raise Garbled
     try:
         return msgspec.json.decode(message, type=shape)
-    except (msgspec.DecodeError, RecursionError, UnicodeError):
+    except UNDECODABLE:
         raise Garbled from None

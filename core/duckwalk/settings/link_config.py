@@ -1,5 +1,6 @@
 """The [link] section of the config."""
 
+import re
 from contextlib import suppress
 from ipaddress import IPv4Address, ip_address
 from typing import Annotated, NamedTuple
@@ -9,7 +10,16 @@ from msgspec import Meta, Struct
 
 LOOPBACK = "127.0.0.1"
 _PORTS = {"mqtt": 1883, "mqtts": 8883}
+_MAX_URL_CHARACTERS = 300
 Credential = Annotated[str, Meta(max_length=4096)]
+_NEEDS = {
+    "password": "username",
+    "key_file": "cert_file",
+    "duck_broker": "broker",
+    "duck_username": "broker",
+    "duck_password": "duck_username",
+}
+"""Without the second, the first would silently do nothing."""
 
 
 class BrokerUrl(NamedTuple):
@@ -21,8 +31,9 @@ class BrokerUrl(NamedTuple):
 def broker_url(written: str, setting: str = "broker") -> BrokerUrl:
     with suppress(ValueError):
         url = urlsplit(written.strip() if "://" in written else f"mqtt://{written.strip()}")
-        if url.scheme in _PORTS and url.hostname and url.hostname.encode("idna") and "@" not in url.netloc:
-            return BrokerUrl(url.hostname, url.port or _PORTS[url.scheme], url.scheme == "mqtts")
+        is_host = re.fullmatch(r"[\w.:%-]+", host := url.hostname or "") and host.encode("idna")
+        if url.scheme in _PORTS and is_host and "@" not in written and len(written) <= _MAX_URL_CHARACTERS:
+            return BrokerUrl(host, url.port or _PORTS[url.scheme], url.scheme == "mqtts")
     raise ValueError(
         f"`link.{setting}` should be like mqtt://host or mqtts://host:8883, with no user or password in it"
     )
@@ -51,11 +62,12 @@ class LinkConfig(Struct, frozen=True):
 
     def __post_init__(self) -> None:
         urls = [broker_url(getattr(self, name), name) for name in ("broker", "duck_broker") if getattr(self, name)]
-        if self.ca_file and urls and not any(url.has_tls for url in urls):
-            raise ValueError("`link.ca_file` is for TLS, so `link.broker` should start with mqtts://")
-        for user, password in (("username", "password"), ("duck_username", "duck_password")):
-            if getattr(self, password) and not getattr(self, user):
-                raise ValueError(f"`link.{password}` needs a `link.{user}`")
+        for name in ("ca_file", "cert_file"):
+            if getattr(self, name) and urls and not any(url.has_tls for url in urls):
+                raise ValueError(f"`link.{name}` is for TLS, so `link.broker` should start with mqtts://")
+        for name, needed in _NEEDS.items():
+            if getattr(self, name) and not getattr(self, needed):
+                raise ValueError(f"`link.{name}` needs a `link.{needed}`")
         _ = self.pinned_address
 
     @property

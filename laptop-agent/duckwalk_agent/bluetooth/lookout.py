@@ -10,6 +10,7 @@ from duckwalk.bluetooth.beacon import is_ours
 from duckwalk.bluetooth.gatt import ROAD_SERVICE
 from duckwalk.bluetooth.records import Garbled
 from duckwalk.bluetooth.road import BluetoothRoad, Visit
+from duckwalk.bluetooth.tunnel import NewerDuck
 from duckwalk.errors import DuckWalkError
 from duckwalk.link.keys import Keys
 from duckwalk.pairing.channel import Gone
@@ -28,15 +29,17 @@ _WALK_S = 2 * 3600
 _MAX_UNREAD_BYTES = 65_536
 _TICK_S = 1.0
 _STOP_S = 3
+_NEWER = "The duck has a newer DuckWalk, and keeps its walks meanwhile. Upgrade this laptop's."
 
 
 class Lookout:
     def __init__(self, keys: Keys, report: Reporter, broker_reaches_duck: Callable[[], bool]) -> None:
-        self.road = BluetoothRoad(keys, "laptop", self)
+        self.road = BluetoothRoad(keys, "laptop", self, _now)
         self.nearness = Nearness()
         self._report, self._broker_reaches_duck = report, broker_reaches_duck
         self._trouble = self._suspect = ""
-        self._seen_at = time.monotonic()
+        self._has_told_of_newer = False
+        self._seen_at = _now()
         self._loop = asyncio.new_event_loop()
         self._news, self._stopping = asyncio.Event(), asyncio.Event()
         self._thread = threading.Thread(target=self._run, name="bluetooth", daemon=True)
@@ -61,7 +64,7 @@ class Lookout:
     async def _until_stopped(self) -> None:
         watch = asyncio.create_task(self._keep_watch())
         while not await _within(_TICK_S, self._stopping):
-            self.road.tick(time.monotonic())
+            self.road.tick(_now())
         watch.cancel()  # first and alone, so that it still has bleak's tasks to hang up with
         await asyncio.wait([watch])
 
@@ -87,11 +90,11 @@ class Lookout:
         if self.nearness.is_in_doubt:
             return  # to scan again, which a connection would put off for a whole turn
         if duck:
-            self._seen_at = time.monotonic()
+            self._seen_at = _now()
             if not self._broker_reaches_duck():
                 await self._call(duck)
         await _within(SHORT_REST_S, self._stopping)
-        if self._broker_reaches_duck() or time.monotonic() - self._seen_at > _WALK_S:
+        if self._broker_reaches_duck() or _now() - self._seen_at > _WALK_S:
             await _within(LONG_REST_S - SHORT_REST_S, self._stopping)
 
     async def _look(self) -> Sighting | None:
@@ -124,11 +127,16 @@ class Lookout:
         self._suspect = duck.device.address
         with suppress(Gone, Garbled):
             async with connected(duck.device, ROAD_SERVICE, hear, lose) as write:
-                await self._visit(write, unread, is_lost)
+                try:
+                    await self._visit(write, unread, is_lost)
+                except NewerDuck:
+                    if not self._has_told_of_newer:
+                        self._report(Report("newer", _NEWER))
+                    self._has_told_of_newer = True
 
     async def _visit(self, write: Write, unread: bytearray, is_lost: asyncio.Event) -> None:
-        visit = Visit("laptop", [self.road], began_at := time.monotonic())
-        while not is_lost.is_set() and not visit.is_silent(now := time.monotonic()) and not self._broker_reaches_duck():
+        visit = Visit("laptop", [self.road], began_at := _now())
+        while not is_lost.is_set() and not visit.is_silent(now := _now()) and not self._broker_reaches_duck():
             if now - began_at >= TURN_S and self.road.is_idle(now):
                 return
             self._news.clear()
@@ -138,6 +146,11 @@ class Lookout:
                 self._suspect = ""
             await write(stream)
             await _within(_TICK_S, self._news)
+
+
+def _now() -> float:
+    """It counts sleep, as `time.monotonic` does not. Or a nudge from before the lid was shut would still be fresh."""
+    return time.clock_gettime(getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC))
 
 
 async def _within(timeout_s: float, event: asyncio.Event) -> bool:

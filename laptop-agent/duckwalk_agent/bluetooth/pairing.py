@@ -9,7 +9,7 @@ from statistics import mean
 from typing import Any, TypeVar
 
 from duckwalk.bluetooth.channel import KNOCK, StreamChannel
-from duckwalk.bluetooth.gatt import PAIRING_SERVICE, READY_TO_PAIR
+from duckwalk.bluetooth.gatt import ANY_READY_TO_PAIR, PAIRING_SERVICE
 from duckwalk.errors import DuckWalkError
 from duckwalk.pairing.channel import Channel, Gone
 from duckwalk_agent.bluetooth.central import Sighting, connected, ignore_loose_ends, scanning
@@ -63,7 +63,7 @@ async def _nearest(timeout_s: float) -> Sighting:
     has_one = asyncio.Event()
 
     def see(sighting: Sighting) -> None:
-        if sighting.data == READY_TO_PAIR:
+        if sighting.data.startswith(ANY_READY_TO_PAIR):
             ducks[sighting.device.address].append(sighting)
             has_one.set()
 

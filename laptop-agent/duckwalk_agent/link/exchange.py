@@ -1,5 +1,6 @@
 """The agent's dealings with the duck: breadcrumbs go out, and walks and answers come in."""
 
+import math
 import time
 from collections.abc import Callable
 
@@ -25,6 +26,7 @@ from duckwalk_agent.walks.traces import Traces
 
 _BREADCRUMB_S = 20
 """The press asks for a fresh one. These are for a press out of range, and cost a `git diff` each."""
+_SWEEP_S = 60
 _JUST_BACK_S = 30 * 60
 """A walk that ended longer ago was no answer to the trouble at the desk now."""
 
@@ -37,10 +39,11 @@ class Exchange:
         self._link, self._traces, self._report, self._wake = link, traces, report, wake
         self._work_signal = self._sent_signal = -1
         self._sent_at = -float(_BREADCRUMB_S)
-        link.mailbox.expire(time.time())
+        self._swept_s = -math.inf
         wipe_deleted(self._store)  # in case a reader was in the way of `duckwalk forget`
 
     def poll(self) -> News:
+        self._sweep()
         news = self._link.poll(time.monotonic(), self._keep)
         for change in news.changes:
             self._report(change)
@@ -62,6 +65,13 @@ class Exchange:
             self._link.mailbox.post(breadcrumb := with_handover(self._store, breadcrumb, now))
             self._report(Report("breadcrumb", "", msgspec.to_builtins(breadcrumb)))
             self._wake()
+
+    def _sweep(self) -> None:
+        """An errand whose command was killed may hold a Wi-Fi password."""
+        if time.monotonic() - self._swept_s >= _SWEEP_S:
+            self._swept_s = time.monotonic()
+            if self._link.mailbox.expire(time.time()):
+                wipe_deleted(self._store)
 
     def _keep(self, message: Message) -> None:
         now = time.time()

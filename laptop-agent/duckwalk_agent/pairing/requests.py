@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from duckwalk.errors import DuckWalkError
 from duckwalk.link.keys import load_keys, new_keys, save_keys
-from duckwalk.pairing.errands import JoinWifi, Outcome, PairHeadset, Unpair, UseBroker
+from duckwalk.pairing.errands import MAX_NAME_CHARACTERS, JoinWifi, Outcome, PairHeadset, Unpair, UseBroker
 from duckwalk.pairing.network import Network
 from duckwalk.text import printable
 from duckwalk_agent.broker.access import access_for_duck
@@ -29,6 +29,8 @@ def add_wifi(laptop: Laptop, ask_network: Callable[[], Network | None]) -> None:
 
 
 def add_headset(laptop: Laptop, name: str) -> None:
+    if len(name) > MAX_NAME_CHARACTERS:
+        raise DuckWalkError(f"No headset's name has over {MAX_NAME_CHARACTERS} characters. Give any part of it.")
     duck = _reachable_duck(laptop)
     print("The duck is looking for a headset. Put yours in pairing mode, close to it.")
     tell(send_errand(laptop, duck, PairHeadset(new_id(), printable(name))), "Then run: duckwalk pair --headset [NAME]")

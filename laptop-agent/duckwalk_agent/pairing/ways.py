@@ -1,6 +1,7 @@
 """The two ways to pair: over Bluetooth, and by a file on the duck's card."""
 
 import getpass
+import os
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -69,8 +70,8 @@ def _by_card(proposal: Proposal, config_folder: Path, boot_folder: Path) -> Path
 
 def _boot_partition(given: str) -> Path:
     """Where it is given, or else where desktops mount Raspberry Pi OS's."""
-    mounted = [Path(mount.format(getpass.getuser()), "bootfs") for mount in _MOUNTS]
-    for folder in [Path(given).expanduser()] if given else mounted:
+    mounted = (f"{mount.format(getpass.getuser())}/bootfs" for mount in _MOUNTS)
+    for folder in map(Path, [os.path.expanduser(given)] if given else mounted):  # noqa: PTH111 (never raises)
         if folder.is_dir():
             return folder
     cause = f"{given} is not a folder" if given else "No card named bootfs is mounted"
