@@ -56,7 +56,7 @@ def test_a_link_to_source_is_not_written_through(gate, link, name):
 def test_a_link_is_not_read_through(gate):
     (gate.root / TASKS).symlink_to("app.py")
     with pytest.raises(Refused, match="symbolic link"):
-        gate.read(TASKS)
+        gate.edit(TASKS, pytest.fail)
 
 
 def test_a_link_in_place_of_its_folder_is_refused(gate):
@@ -102,6 +102,7 @@ def test_a_folder_that_is_swapped_as_sqlite_opens_it_is_noticed(gate, monkeypatc
     ("saved", "added"),
     [
         (b"\xef\xbb\xbfmine\r\n", b"duck\r\n"),
+        (b"mine\r", b"duck\r"),
         (b"caf\xe9\r\nmixed\n", b"duck\n"),
         ("\ufeffmine\r\n".encode("utf-16-be"), "duck\r\n".encode("utf-16-be")),
     ],
@@ -120,13 +121,13 @@ def test_a_save_in_the_middle_of_an_edit_is_kept(gate):
         return text + "duck\n"
 
     gate.edit(TASKS, change)
-    assert gate.read(TASKS) == "mine\nduck\n"
+    assert (gate.root / TASKS).read_text() == "mine\nduck\n"
 
 
 def test_ducks_take_turns(gate):
     with ThreadPoolExecutor(4) as ducks:
         list(ducks.map(lambda _: gate.edit(HISTORY, lambda text: text + "x"), range(12)))
-    assert gate.read(HISTORY) == "x" * 12
+    assert (gate.root / HISTORY).read_text() == "x" * 12
 
 
 def test_its_folder_is_private_and_unseen_by_git_even_if_it_came_with_the_checkout(tmp_path):

@@ -108,7 +108,7 @@ def test_the_witness_stops_any_other_write_and_the_verdict_tells_of_it(root, str
         Gate(root).replace(TASKS, "- [ ] look")
         with pytest.raises(Exception, match="may not write there"):
             stray(root)
-    assert ((root / "paging.py").read_text(), Gate(root).read(TASKS)) == (before, "- [ ] look")
+    assert ((root / "paging.py").read_text(), (root / TASKS).read_text()) == (before, "- [ ] look")
     assert "`ask` tried to write" in judge(Gate(root), Privacy()).violations[0]
 
 

@@ -6,51 +6,17 @@ latest that the agent saw here. With no question, it is a conversation.
 
 import sys
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from duckwalk.commands.options import add_json, add_profile
+from duckwalk.commands.options import add_profile
 from duckwalk.errors import DuckWalkError
-from duckwalk_agent.commands.index import add_folder
+from duckwalk_agent.commands.desk_options import add_evidence, given_failure
 from duckwalk_mind.wording import SEANCES
 
 if TYPE_CHECKING:
-    from duckwalk_agent.desk.hunting.evidence import Failure
     from duckwalk_agent.laptop import Laptop
 
 EXAMPLE = 'pytest 2>&1 | duckwalk ask --stdin "why is the last page missing?"'
-
-
-def add_evidence(parser: ArgumentParser) -> None:
-    """What `ask` and `compare` both take."""
-    parser.add_argument("question", nargs="*", help="in your own words")
-    parser.add_argument("--stdin", action="store_true", help="read a failing run's output from a pipe")
-    parser.add_argument("--image", type=Path, metavar="FILE", help="read an error from a screenshot")
-    parser.add_argument(
-        "--depth", type=int, choices=(1, 2, 3), default=2, help="30, 80 or 150 lines of each file (default: 2)"
-    )
-    parser.add_argument("--explain", action="store_true", help="add the likely cause, but never a patch")
-    add_folder(parser)
-    add_json(parser)
-
-
-def given_failure(arguments: Namespace) -> "Failure":
-    from duckwalk_agent.desk.hunting.evidence import Failure
-    from duckwalk_agent.failures.reading import read_log
-
-    logs = {}
-    if arguments.image:
-        from duckwalk_agent.desk.screenshot import read_screenshot
-
-        logs["the screenshot"] = read_screenshot(arguments.image)
-    if arguments.stdin:
-        if sys.stdin is None or sys.stdin.isatty():
-            raise DuckWalkError("--stdin reads a pipe. Use it like: pytest 2>&1 | duckwalk ask --stdin")
-        with open(sys.stdin.fileno(), "rb", closefd=False) as pipe:
-            logs["the piped output"] = read_log(pipe)
-        if not logs["the piped output"].strip() and len(logs) == 1:
-            print("Nothing came down the pipe. Errors often need 2>&1 before it.", file=sys.stderr)
-    return Failure.first_in("\n".join(logs.values()), next(reversed(logs), ""))
 
 
 def configure(parser: ArgumentParser) -> None:

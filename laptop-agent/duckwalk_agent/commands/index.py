@@ -5,15 +5,11 @@ It honours .gitignore, opens no .env or key file, and redacts what it keeps, in 
 
 import sys
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from duckwalk.commands.options import add_json
+from duckwalk_agent.commands.desk_options import add_folder
 
 EXAMPLE = "duckwalk index --changed"
-
-
-def add_folder(parser: ArgumentParser) -> None:
-    parser.add_argument("-C", dest="folder", type=Path, metavar="DIR", help="work on the project that DIR is in")
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -1,10 +1,7 @@
 """`ask` with no question: a talk at the desk, with the hint ladder, a patience meter, and ways to end it."""
 
-import select
-import sys
 import time
 from collections.abc import Callable
-from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -18,7 +15,7 @@ from duckwalk_agent.desk.cases.making import found_cause, make_case, stated_caus
 from duckwalk_agent.desk.cases.store import keep_case
 from duckwalk_agent.desk.gate import FOLDER, TASKS, Gate
 from duckwalk_agent.desk.hunting.evidence import Failure, checked_question
-from duckwalk_agent.desk.screen import Style, busy, one_line, say, warn
+from duckwalk_agent.desk.screen import Style, busy, one_line, read_turn, say, warn
 from duckwalk_agent.desk.visit import Visit, topic
 from duckwalk_mind.asking.guard import Fault
 from duckwalk_mind.asking.knowledge import PATIENCE, take_stock
@@ -33,8 +30,6 @@ _HUNTED_SENTENCES = 6
 _HANDED_OVER_TURNS = 20
 _HANDED_OVER_CHARACTERS = 1000
 """Of each turn, so that the breadcrumb stays small."""
-_PASTE_S = 0.03
-"""Lines that come closer together than this were pasted, and are one turn."""
 _A_STALL = "I need help."
 _HELP = (
     ("/hint", "the next step of the hint ladder"),
@@ -70,7 +65,7 @@ class Talk:
             "exit": self._quit,
         }
         self._open()
-        while not self._is_over and (typed := _typed()) is not None:
+        while not self._is_over and (typed := read_turn()) is not None:
             name, _, rest = typed.removeprefix("/").partition(" ")
             try:
                 if typed.startswith("/") and name.isalpha():
@@ -171,7 +166,7 @@ class Talk:
         if not said:
             say(self._line("cause"), Style.DUCK)
             say(visit.wording.line("lines.offer", cause=cause.text) if cause else "", Style.DIM)
-            said = _typed() or ""
+            said = read_turn() or ""
         cause = cause if cause and not said else stated_cause(said, visit.mind.english)
         case = keep_case(visit.laptop.store, make_case(breadcrumb, self._turns, brief, cause, time.time()))
         self._is_over = True
@@ -188,18 +183,3 @@ class Talk:
 
 def _no_command(_: str) -> None:
     say("That is no command. /help lists them.", Style.DIM)
-
-
-def _typed() -> str | None:
-    """None at the end of the input."""
-    if not sys.stdin.isatty():
-        line = sys.stdin.buffer.readline()
-        return line.decode("utf-8-sig", errors="replace").strip() if line else None
-    with suppress(ImportError):
-        import readline  # noqa: F401 - it gives `input` editing and a history
-    lines: list[str] = []
-    with suppress(EOFError):
-        lines.append(input("> "))
-        while select.select([sys.stdin], [], [], _PASTE_S)[0]:
-            lines.append(input())
-    return "\n".join(lines).strip() if lines else None

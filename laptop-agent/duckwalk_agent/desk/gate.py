@@ -7,6 +7,7 @@ folders that were opened without following links. So a link that appears at any 
 import errno
 import fcntl
 import os
+import re
 import secrets
 import sqlite3
 import stat
@@ -50,15 +51,6 @@ class Gate:
     def __init__(self, root: Path) -> None:
         """Touches nothing. Names are relative to the root, as in `TASKS.md` or `.duckwalk/cases/1.md`."""
         self.root = root.resolve()
-
-    def read(self, name: str) -> str | None:
-        """None if there is no such file. Writes nothing."""
-        try:
-            with self._folder_of(name, create=False) as (folder, leaf):
-                saved = self._saved(folder, leaf, name)
-        except FileNotFoundError:
-            return None
-        return None if saved is None else _decoded(saved, name)[0]
 
     def replace(self, name: str, text: str) -> None:
         self.edit(name, lambda _: text)
@@ -254,7 +246,8 @@ def _decoded(saved: bytes, name: str) -> tuple[str, Callable[[str], bytes]]:
     except UnicodeDecodeError:
         raise Refused(f"{name} is not whole {encoding} text. Save it again as UTF-8.") from None
     mark = "\ufeff" if text.startswith("\ufeff") else ""
-    ending = "\r\n" if 0 < text.count("\r\n") == text.count("\n") else "\n"
+    endings = set(re.findall(r"\r\n|\r|\n", text))
+    ending = endings.pop() if len(endings) == 1 else "\n"
     plain = text.removeprefix(mark).replace(ending, "\n")
     return plain, lambda changed: (mark + changed.replace("\n", ending)).encode(encoding, errors)
 

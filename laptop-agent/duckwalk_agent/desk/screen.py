@@ -1,12 +1,13 @@
 """The desk duck's terminal: at most 80 columns, colour only where it is wanted, and no control codes but its own."""
 
 import os
+import select
 import shutil
 import sys
 import textwrap
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from enum import StrEnum
 
 from tqdm import tqdm
@@ -16,6 +17,8 @@ from duckwalk.text import printable
 _COLUMNS = (40, 80)
 _NOTICED_S = 0.7
 """Work that takes longer than this shows that it is going on."""
+_PASTE_S = 0.03
+"""Lines that come closer together than this were pasted, and are one turn."""
 
 
 class Style(StrEnum):
@@ -53,6 +56,21 @@ def say(text: str, style: Style = Style.PLAIN, indent: int = 0, hanging: int = 0
 
 def warn(text: str) -> None:
     print("\n".join(wrapped(text, width())), file=sys.stderr)
+
+
+def read_turn() -> str | None:
+    """None at the end of the input."""
+    if not sys.stdin.isatty():
+        line = sys.stdin.buffer.readline()
+        return line.decode("utf-8-sig", errors="replace").strip() if line else None
+    with suppress(ImportError):
+        import readline  # noqa: F401 - it gives `input` editing and a history
+    lines: list[str] = []
+    with suppress(EOFError):
+        lines.append(input("> "))
+        while select.select([sys.stdin], [], [], _PASTE_S)[0]:
+            lines.append(input())
+    return "\n".join(lines).strip() if lines else None
 
 
 @contextmanager

@@ -17,7 +17,11 @@ _EACH_FAILURE = re.compile(
     r"^(?=_{3,} .* _{3,}$|(?:FAIL|ERROR): \w+ \(| *● (?!Console)|--- FAIL: |---- \S+ stdout ----|not ok \d)",
     re.MULTILINE,
 )
+_EACH_GO_TEST = re.compile(r"^=== RUN +\w+$", re.MULTILINE)
+"""With -v, a test's output comes before the line that says that it failed."""
 _SUMMARY = re.compile(r"^=+ (?:warnings summary|short test summary info|.*coverage.*) =+$", re.MULTILINE)
+_SUCCESS = re.compile(r"\b\d+ pass(?:ed|ing)\b|^ok\s|^OK\b|BUILD SUCCESS", re.MULTILINE)
+_TROUBLE = re.compile(r"(?i)(?<!\b0 )(?:fail(?:ed|ing|ures?)?|errors?|exception|warning|panic|not ok)\b(?!:? 0\b)")
 _PLACE = re.compile(r"\w\.\w+(?::|\", line )\d")
 _HUNK = re.compile(r"@@ \S+ \+(\d+)")
 _NOT_CODE = re.compile(r"\s*(?:$|#(?![a-z\[])|//|/\*|\* )")
@@ -36,11 +40,11 @@ class Failure:
 
     @classmethod
     def first_in(cls, log: str, origin: str, command: str = "") -> "Failure":
-        """One question is about one failure, and the first often explains the rest."""
-        if not log.strip():
+        """One question is about one failure, and the first often explains the rest. A run that passed has none."""
+        if not log.strip() or (_SUCCESS.search(log) and not _TROUBLE.search(log)):
             return cls()
         log = "\n".join(map(str.rstrip, log.split("\n")))
-        accounts = _EACH_FAILURE.split(log)[1:]
+        accounts = [one for one in _EACH_GO_TEST.split(log)[1:] if "--- FAIL" in one] or _EACH_FAILURE.split(log)[1:]
         first = next((_SUMMARY.split(one)[0] for one in accounts if _PLACE.search(one)), log)
         short = excerpt(io.BytesIO(first.encode(errors="replace")))
         return cls(origin, short, safe(first) if len(first) <= _DETAIL_CHARACTERS else short, first, command)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from duckwalk_agent.desk.hunting.code import Function
+from duckwalk_agent.desk.hunting.code import Function, indent
 
 _NAME = r"(?:self\.|this\.)?[A-Za-z_$][\w$]*"
 _GROWS = re.compile(
@@ -76,7 +76,8 @@ def _variable(body: list[tuple[int, str]], loops: list[tuple[int, str]], returns
     looped = set()
     for number, text in body:
         if (number, text) not in loops or not text.lstrip().startswith("for"):
-            names = [*_GROWS.findall(text) * 2, *_ASSIGNED.findall(text)[:1]]
+            is_argument = text.endswith(",")  # by keyword, like one that follows a bracket
+            names = [*_GROWS.findall(text) * 2, *_ASSIGNED.findall(text.partition("(")[0])[: not is_argument]]
             weights.update(names)
             looped |= set(names) if loops and _is_inside(loops[0], number, body) else set()
     returned = set(re.findall(_NAME, " ".join(returns[-1:] or [text for _, text in body[-2:]])))
@@ -87,11 +88,7 @@ def _variable(body: list[tuple[int, str]], loops: list[tuple[int, str]], returns
 def _is_inside(loop: tuple[int, str], line: int, body: list[tuple[int, str]]) -> bool:
     start, heading = loop
     between = [text for number, text in body if start < number <= line and text.strip() != "{"]
-    return line >= start and all(_indent(text) > _indent(heading) for text in between)
-
-
-def _indent(text: str) -> int:
-    return len(text) - len(text.lstrip())
+    return line >= start and all(indent(text) > indent(heading) for text in between)
 
 
 def _parameters(function: Function) -> Iterator[str]:

@@ -69,17 +69,20 @@ def hunt(index: Index, evidence: Evidence, lore: Lore, english: English) -> Find
         evidence = Evidence(evidence.question, _seen_failure(evidence, subject, english), evidence.breadcrumb)
     breadcrumb = replace(evidence.breadcrumb, error=evidence.failure.excerpt, diff="", files=(), functions=())
     code, clues = Code(index), read_clues(breadcrumb)
-    trail = Trail(code, evidence, subject or english.content(clues.headline) - common)
-    leads, failure = trail.leads(), evidence.failure
+    trail = Trail(code, evidence, subject or english.content(re.sub(r"\b\d+\b", "", clues.headline)) - common)
+    failure = evidence.failure
+    leads, trouble, thing = _diagnosed(trail.leads(), clues.headline, failure, lore)
     if (suspect := suspect_among(leads)) is None:
         return Findings(evidence.question, failure, breadcrumb, _places(leads, lore))
-    function, (trouble, thing) = suspect.function, lore.trouble_of(clues.headline, failure.details)
+    function = suspect.function
     has_failure = any(lead.why in (Why.CHECK, Why.RAISED) for lead in leads)
     trouble = trouble or ("crash" if suspect.why == Why.RAISED else "wrong" * has_failure)
     facts = facts_of(function) | _check_facts(leads, failure)
-    differs = facts.pop("difference") * (trouble == "wrong")
-    troubles = tuple(dict.fromkeys(filter(None, [differs, trouble, *lore.troubles_asked(evidence.question)])))
     changes, traps, line = trail.changes_in(function), tuple(lore.traps_in(function)), suspect.line
+    differs = facts.pop("difference") * (trouble == "wrong")
+    if traps and differs == "off_by_one":  # small numbers are often one apart by chance
+        differs = ""
+    troubles = tuple(dict.fromkeys(filter(None, [differs, trouble, *lore.troubles_asked(evidence.question)])))
     if suspect.why == Why.WORDS or (line == function.line and suspect.why != Why.RAISED):
         naming = [number for number, _ in function.body if thing and thing in function.statement(number)]
         line = [*naming, *changes, *(trap.line for trap in traps), lore.telling_line(troubles, function) or line][0]
@@ -94,7 +97,7 @@ def hunt(index: Index, evidence: Evidence, lore: Lore, english: English) -> Find
         "value": value,
         "thing": thing,
         "source": next((lead.function.name for lead in upstream if lead.why == Why.SOURCE), ""),
-        "test": clues.test,
+        "test": _test_name(leads, clues.test),
         "command": failure.command,
     }
     is_a_change = line in changes and suspect.why != Why.RAISED
@@ -112,6 +115,17 @@ def hunt(index: Index, evidence: Evidence, lore: Lore, english: English) -> Find
         traps,
         _grounds(suspect.why, trouble, bool(changes), has_failure),
     )
+
+
+def _diagnosed(leads: list[Lead], headline: str, failure: Failure, lore: Lore) -> tuple[list[Lead], str, str]:
+    """With the trouble and its thing. An error raised in a test is not about any line of what that test calls."""
+    trouble, thing = lore.trouble_of(headline, failure.details)
+    check = next((lead for lead in leads if lead.why == Why.CHECK), None)
+    if check and trouble in lore.of_a_result and any(lead.why == Why.TESTED for lead in leads):
+        return leads, "unusable", ""
+    if check and trouble in lore.of_the_line:
+        leads = [Lead(check.function, check.line, Why.RAISED), *(lead for lead in leads if lead is not check)]
+    return leads, trouble, thing
 
 
 def _seen_failure(evidence: Evidence, subject: frozenset[str], english: English) -> Failure:
@@ -144,6 +158,12 @@ def _check_facts(leads: list[Lead], failure: Failure) -> dict[str, str]:
     return outcome(failure.details, tested, statements)._asdict()
 
 
+def _test_name(leads: list[Lead], in_the_log: str) -> str:
+    """A log also holds its runner's own names, such as `TestContext`, so the project has to bear the name out."""
+    tests = [lead.function for lead in leads if lead.why in (Why.CHECK, Why.FROM_TEST, Why.RAISED)]
+    return next(filter(None, (one.test_name or in_the_log * (one.name == in_the_log) for one in tests)), "")
+
+
 def _is_quotable(fact: str) -> bool:
     return 0 < len(fact) <= MAX_QUOTE_CHARACTERS and not re.search(r"[`\n]|\.\.\.|\[redacted\]", fact)
 
@@ -165,8 +185,8 @@ def _places(leads: list[Lead], lore: Lore) -> tuple[Place, ...]:
     for lead in leads:
         function, is_guess = lead.function, lead.why in guesses
         is_spare = is_guess and (is_firm or len(places) >= _GUESSES)
-        if not is_spare and not (function in seen and (is_guess or lead.line == function.line)):
-            text = "".join(function.lines[lead.line - function.line :][:1]).strip()
+        text = "".join(function.lines[lead.line - function.line :][:1]).strip()
+        if text and not is_spare and not (function in seen and (is_guess or lead.line == function.line)):
             place = Place(function.file, lead.line, function.name, lead.note or lore.reason(lead.why), text)
             places.setdefault((place.file, place.line), place)
             seen.add(function)

@@ -31,6 +31,8 @@ class Lore:
         self._troubles = Wording(Path(__file__).with_name("troubles.toml"), config_folder)
         self._concepts = Wording(Path(__file__).with_name("concepts.toml"), config_folder)
         self.common_words = " ".join(self._troubles.all("lists.common"))
+        self.of_the_line = self._troubles.all("lists.of_the_line")
+        self.of_a_result = self._troubles.all("lists.of_a_result")
 
     def trouble_of(self, headline: str, details: str) -> tuple[str, str]:
         """The kind of failure, and the name that its message is about. The headline counts before the rest."""

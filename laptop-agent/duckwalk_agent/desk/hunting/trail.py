@@ -4,20 +4,21 @@ import re
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from enum import StrEnum, auto
-from pathlib import PurePosixPath
 
 from duckwalk.messages import Breadcrumb
 from duckwalk_agent.desk.hunting.code import Code, Function, bare
 from duckwalk_agent.desk.hunting.evidence import Evidence, changed_lines
-from duckwalk_agent.desk.index.search.frames import Frame, find_frames
+from duckwalk_agent.desk.index import Match
+from duckwalk_agent.desk.index.search.frames import Frame, all_frames
 from duckwalk_mind.language.clues import read_clues
 from duckwalk_mind.language.english import stems
 
 _CHECK = re.compile(r"(?i)\b(?:assert|expect\b|should\b|t\.(?:error|fatal))")
+_EXPECTS_ERROR = re.compile(r"(?i)raises|throws?\b")
 _NAME = re.compile(r"`(\w+)|\b(\w+)\(|\b(\w+_\w+|\w*[a-z][A-Z]\w*)\b|\w\.(\w+)\b")
 _COMPARER = re.compile(r"(?i)^(?:is_?|are_?)?(?:same|equals?|eq|close|approx\w*)$|^assert")
 _PROSE = (".md", ".rst", ".txt", ".adoc")
-_MAX_FRAMES = 12
+_MAX_FRAMES = 40
 _MAX_CALLED = 3
 _CALL_DEPTH = 3
 _MAX_REACHED = 40
@@ -31,6 +32,7 @@ class Why(StrEnum):
     ON_THE_WAY = auto()
     TESTED = auto()
     CHECK = auto()
+    FROM_TEST = auto()
     CHANGED = auto()
     CALLED = auto()
     ORIGIN = auto()
@@ -89,7 +91,8 @@ class Trail:
         if checks and frames[0] not in inside and (tested := self._tested(checks[0])):
             culprits = self._changed_from(tested)
             called = [Lead(one, one.line, Why.CALLED) for one in self._calls_of(tested[0])[:_MAX_CALLED]]
-            first, *others = (Lead(one, one.line, Why.TESTED) for one in tested)
+            first = Lead(tested[0], tested[0].line, Why.TESTED)
+            others = [Lead(one, one.line, Why.TESTED) for one in tested[1:] if not one.is_plumbing]
             return [*culprits[:1], first, checks[0], *culprits[1:], *called, *others]
         if frames and frames[0] not in inside:
             return [checks[0], *(Lead(one, line, Why.ON_THE_WAY) for one, line in inside)]
@@ -97,16 +100,13 @@ class Trail:
         culprits = self._changed_from([lead.function for lead in leads])
         feeding = [one for top, line in inside[:1] for one in self._code.called(bare(top.statement(line)), top)]
         called = [Lead(one, one.line, Why.CALLED) for one in feeding]
-        return [*leads[:1], *culprits[:1], *leads[1:], *checks[:1], *called]
+        test = [Lead(one.function, one.line, Why.FROM_TEST) for one in checks[:1]]
+        return [*leads[:1], *culprits[:1], *leads[1:], *test, *called]
 
     def _frames(self, log: str) -> list[Frame]:
-        """The innermost of each file first, then the others. One past a file's end is from an older version."""
+        """One past a file's end is from an older version."""
         root, lengths = self._code.index.root, self._code.lengths
-        innermost = find_frames(log, root, lengths)
-        files = [frame.file for frame in innermost]
-        lines = [line for line in log.split("\n") if any(file.rpartition("/")[2] in line for file in files)]
-        others = [frame for line in lines[-10 * _MAX_FRAMES :] for frame in find_frames(line, root, files)]
-        return [one for one in dict.fromkeys(innermost + others) if 0 < one.line <= lengths[one.file]][:_MAX_FRAMES]
+        return [one for one in all_frames(log, root, lengths) if 0 < one.line <= lengths[one.file]][:_MAX_FRAMES]
 
     def _tested(self, check: Lead) -> list[Function]:
         """What the failed check calls, then what made the values that it checks, then the rest of the test."""
@@ -115,11 +115,15 @@ class Trail:
         before = [text for number, text in reversed(test.body) if number < check.line]
         feeding = [text for text in before if names & set(re.findall(r"\w+", text.partition("=")[0]))]
         rest = before if check.line > test.line else [text for _, text in test.body]
-        called = dict.fromkeys(one for text in (statement, *feeding, *rest) for one in self._code.called(text, test))
-        about = stems(test.name) | self._subject
-        return sorted(called, key=lambda one: (bool(_COMPARER.search(one.name)), not stems(one.name) <= about))[
-            :_MAX_CALLED
-        ]
+        block = [text for number, text in test.body if number > check.line and _EXPECTS_ERROR.search(statement)]
+        texts = (statement, *block[:1], *feeding, *rest)
+        called = dict.fromkeys(one for text in texts for one in self._code.called(text, test))
+        about = stems(test.test_name or test.name) | self._subject
+
+        def unlikeliness(one: Function) -> tuple[bool, ...]:
+            return bool(_COMPARER.search(one.name)), one.is_plumbing, not stems(one.name) <= about
+
+        return sorted(called, key=unlikeliness)[:_MAX_CALLED]
 
     def _calls_of(self, function: Function) -> list[Function]:
         return list(self._code.called("\n".join(text for _, text in function.body), function))
@@ -146,17 +150,27 @@ class Trail:
     def _from_search(self, failure: str) -> Iterator[Lead]:
         for place in self._code.index.search(self._evidence.question, failure):
             function = self._code.around(place.file, place.line, place.symbol)
+            if not (place.pinned and function.name) and (better := self._better_than(function, place)):
+                yield Lead(better, better.line, Why.WORDS, place.why)
             title = self._subject & stems(f"{place.file} {place.symbol}")
             body = self._subject & stems(" ".join(function.lines))
             is_clear = place.pinned or bool(title) or len(body) >= min(2, len(self._subject)) > 0
             yield Lead(function, max(place.line, function.line), Why.WORDS if is_clear else Why.FAINT, place.why)
 
+    def _better_than(self, function: Function, place: Match) -> Function | None:
+        """Words may match a file's heading, a constant or an inline test, when it is a function there that is meant."""
+        if function.name and not function.is_test:
+            return None
+        others = [one for one in self._code.in_file(place.file) if not one.is_test]
+        named = [one for one in others if stems(one.name) and stems(one.name) <= self._subject]
+        using = [one for one in others if place.symbol.isupper() and place.symbol in "\n".join(one.lines)]
+        return next(iter(named + using), None)
+
 
 def suspect_among(leads: list[Lead]) -> Lead | None:
-    """What the question will be about. A search may put a test, the manual or a class's heading just ahead of it."""
+    """What the question will be about. A search may put a test or the manual just ahead of it."""
     clear = [lead for lead in leads if lead.why != Why.FAINT]
     if not clear or clear[0].why not in (Why.WORDS, Why.CHECK):
         return next(iter(clear), None)
     code = [lead for lead in clear[:3] if not (lead.function.is_test or lead.function.file.endswith(_PROSE))] or clear
-    ending = PurePosixPath(code[0].function.file).suffix
-    return next((lead for lead in code if lead.function.name and lead.function.file.endswith(ending)), code[0])
+    return code[0]

@@ -18,7 +18,7 @@ _GOT_FIRST = (
     r"\bexpected (.+?) to (?:be|(?:deeply |strictly )?equal) (.+?)(?: //.*)?$",
 )
 _EXPECTED_FIRST = (
-    r"(?i)^\s*expected *: +(.+)\n\s*(?:received|actual|got|but was) *: +(.+)",
+    r"(?i)^\s*expected(?: length)? *: +(.+)\n\s*(?:received|actual|got|but was)(?: length)? *: +(.+)",
     r"\bexpected: ?<(.*?)> but was: ?<(.*)>",
     r"(?i)\b(?:expected|want):? (.+?)[,;]? +(?:but )?got:? (.+)",
 )
@@ -28,7 +28,7 @@ _DIFF = re.compile(
     re.MULTILINE,
 )
 _EITHER = (
-    r"^E +(?:AssertionError: )?assert (.+?) (?:==|is) (?!not )(.+)",
+    r"^E +(?:AssertionError: )?assert (.+?) (?:==|is) (?!not )(.+?)(?: ± \S+)?$",
     r"^\W*AssertionError: (?:\w+ differ: )?(.+?) != (.+)",
     r"^\s*left: `?(.+?)`?,?\n\s*right: `?(.+?)`?(?:',.*)?$",
     r"^\s*(\S.*) !== (\S.*)",
@@ -144,7 +144,7 @@ def _of_numbers(have: float, want: float) -> str:
         return ""
     if have == -want:
         return "sign"
-    if abs(have - want) == 1:
+    if abs(have - want) == 1 and isinstance(have - want, int):
         return "off_by_one"
     if math.isclose(have, want, rel_tol=1e-3, abs_tol=0.011) or have in (round(want), math.floor(want)):
         return "rounding"

@@ -11,11 +11,12 @@ from duckwalk.storage.database import migrate
 from duckwalk.text import printable
 from duckwalk_agent.desk.gate import FOLDER, Gate
 from duckwalk_agent.desk.index.search.frames import find_frames
-from duckwalk_agent.desk.index.search.ranking import Match, Place, rank
+from duckwalk_agent.desk.index.search.ranking import Match, rank
 from duckwalk_agent.desk.index.search.terms import Wanted, read_question
 from duckwalk_agent.desk.index.source.reading import lines_of
 from duckwalk_agent.desk.index.source.symbols import Symbol
 from duckwalk_agent.desk.index.store import MIGRATIONS, STORE, Progress, Refresh, digest_of, refresh, text_of
+from duckwalk_agent.desk.index.words import symbol_key
 from duckwalk_agent.projects.privacy import Privacy
 
 _PARTS = {"index": MIGRATIONS}
@@ -58,17 +59,17 @@ class Todo:
 
 class Index:
     def __init__(self, root: Path, store: sqlite3.Connection, privacy: Privacy) -> None:
-        self.root, self.store, self._privacy = root, store, privacy
+        self.root, self._store, self._privacy = root, store, privacy
 
     def refresh(self, progress: Progress | None = None) -> Refresh:
         """Reads only what has changed."""
-        return refresh(self.store, self.root, self._privacy, progress)
+        return refresh(self._store, self.root, self._privacy, progress)
 
-    def search(self, question: str, traceback: str = "", limit: int = 8, *, in_a_hurry: bool = False) -> list[Place]:
-        """One place for each file, the best first. Files that the traceback or the question names lead."""
+    def search(self, question: str, traceback: str = "", limit: int = 8, *, in_a_hurry: bool = False) -> list[Match]:
+        """One for each file, the best first. Files that the traceback or the question names lead."""
         lengths = self.files()
         named: dict[str, tuple[int, str]] = {}
-        for text, why in ((traceback, "in the traceback"), (question, "named in the question")):
+        for text, why in ((traceback, "in the traceback"), (question, "in a file that you named")):
             for file, line in find_frames(text, self.root, lengths):
                 if len(named) < _PINNED_FILES:
                     named.setdefault(file, (line if line <= lengths[file] else 0, why))  # it may have been cut since
@@ -76,45 +77,48 @@ class Index:
         wanted = read_question(question, traceback, next((excerpt.text for excerpt in failing if excerpt), ""))
         if in_a_hurry and sum(lengths.values()) > _HURRIED_LINES:
             wanted = Wanted([], wanted.names)
-        ranked = {match.file: match for match in rank(self.store, wanted, question, limit + _PINNED_FILES)}
+        ranked = {match.file: match for match in rank(self._store, wanted, question, limit + _PINNED_FILES)}
         pinned = [
-            Match(file, line or (ranked[file].line if file in ranked else 1), why, 1.0)
+            Match(file, line or (ranked[file].line if file in ranked else 1), why, pinned=True)
             for file, (line, why) in named.items()
         ]
         matches = [*pinned, *(match for file, match in ranked.items() if file not in named)][:limit]
-        return [
-            Place(file, line, self.symbol_at(file, line), why, score, file in named)
-            for file, line, why, score in matches
-        ]
+        return [match._replace(symbol=self._symbol_at(match.file, match.line)) for match in matches]
 
     def excerpt(self, file: str, line: int, lines: int) -> Excerpt | None:
         """That many lines, with `line` in the middle. None unless the file is in the index."""
-        text = text_of(self.store, file)
+        text = text_of(self._store, file)
         return None if text is None else Excerpt.around(file, text, line, lines)
 
     def files(self) -> dict[str, int]:
         """Each file's path, and how many lines it has."""
-        return dict(self.store.execute("SELECT path, lines FROM files WHERE lines NOT NULL"))
+        return dict(self._store.execute("SELECT path, lines FROM files WHERE lines NOT NULL"))
 
     def symbols(self, file: str) -> list[Symbol]:
         query = "SELECT name, owner, kind, line, end_line FROM symbols JOIN files ON file = id WHERE path = ?"
-        return [Symbol(*row) for row in self.store.execute(f"{query} ORDER BY line", (file,))]
+        return [Symbol(*row) for row in self._store.execute(f"{query} ORDER BY line", (file,))]
+
+    def definitions(self, name: str) -> list[tuple[str, Symbol]]:
+        """Each with its file."""
+        query = "SELECT path, name, owner, kind, line, end_line FROM symbols JOIN files ON file = id"
+        rows = self._store.execute(f"{query} WHERE key = ? AND name = ? ORDER BY path, line", (symbol_key(name), name))
+        return [(path, Symbol(*symbol)) for path, *symbol in rows]
 
     def symbol_count(self) -> int:
-        return int(self.store.execute("SELECT count(*) FROM symbols").fetchone()[0])
+        return int(self._store.execute("SELECT count(*) FROM symbols").fetchone()[0])
 
-    def symbol_at(self, file: str, line: int) -> str:
-        around = [one for one in self.symbols(file) if one.line <= line <= one.end_line]
-        return around[-1].full_name if around else ""
-
-    def todos(self, file: str | None = None) -> list[Todo]:
-        query = "SELECT path, line, text FROM todos JOIN files ON file = id WHERE ? IN ('', path) ORDER BY path, line"
-        return [Todo(path, line, printable(text)) for path, line, text in self.store.execute(query, (file or "",))]
+    def todos(self) -> list[Todo]:
+        query = "SELECT path, line, text FROM todos JOIN files ON file = id ORDER BY path, line"
+        return [Todo(path, line, printable(text)) for path, line, text in self._store.execute(query)]
 
     def fingerprint(self) -> str:
         """The same for as long as the indexed code is."""
-        rows = self.store.execute("SELECT path, digest FROM files WHERE lines NOT NULL ORDER BY path")
+        rows = self._store.execute("SELECT path, digest FROM files WHERE lines NOT NULL ORDER BY path")
         return digest_of(repr(rows.fetchall()).encode())
+
+    def _symbol_at(self, file: str, line: int) -> str:
+        around = [one for one in self.symbols(file) if one.line <= line <= one.end_line]
+        return around[-1].full_name if around else ""
 
 
 @contextmanager

@@ -9,11 +9,16 @@ from typing import NamedTuple
 _PATH = r"(?<![\w.@+~/\\-])(?P<path>[\w.@+~/\\\[\]-]{1,400}\.[A-Za-z]\w{0,9})"
 _LINE = r"""(?::|\(|:line |:\[| on line |["'”]?,? line )(?P<line>\d{1,7})\b"""
 _FRAME = re.compile(rf"""["“](?P<quoted>[^"\n]{{1,400}})["”], line (?P<at>\d{{1,7}})|{_PATH}(?:{_LINE})?""")
-_CAUSE_LAST = re.compile(r"most recent call last|^E {3}|\.py\W{1,2} ?(?:line )?\d", re.MULTILINE)
-"""Python prints the innermost frame last, and almost everything else prints it first."""
+_INNERMOST_LAST = re.compile(r"most recent call last|^E {3}|\.py\W{1,2} ?(?:line )?\d", re.MULTILINE)
+"""Python prints the innermost frame last, and the cause first. Almost everything else does the opposite."""
 _LIBRARIES = re.compile(r".*/(?:site-packages|dist-packages|node_modules|gems|pkg/mod|registry/src|lib/python[\d.]+)/")
 _TESTS_SECTION = re.compile(r"^_{3,} .* _{3,}$", re.MULTILINE)
-_PASSED = re.compile(r"^\S+ [.s]+ *(?:\[ *\d+%\])?$|\bPASS(?:ED)?\b|^ok\s|^ *[✓✔]|^\S+ +\d+ +\d+ +\d+%|Warning: ")
+_CAUSES = re.compile(r"^(?:The above exception was the direct cause|Caused by: )", re.MULTILINE)
+_NO_FRAME = re.compile(
+    r"^\S+ [.s]+ *(?:\[ *\d+%\])?$|\bPASS(?:ED)?\b|^ok\s|^ *[✓✔]|^\S+ +\d+ +\d+ +\d+%|Warning: "
+    r"|^ *(?:location: '|test at )"
+)
+"""What passed, coverage, warnings, and where node says that a test begins."""
 _MAX_CHARACTERS = 100_000
 
 
@@ -24,22 +29,28 @@ class Frame(NamedTuple):
 
 
 def find_frames(text: str, root: Path, files: Iterable[str]) -> list[Frame]:
-    """One for each file, the nearest to the failure first, and those with no line last."""
+    """The first of `all_frames` in each file."""
+    first: dict[str, Frame] = {}
+    for frame in all_frames(text, root, files):
+        first.setdefault(frame.file, frame)
+    return list(first.values())
+
+
+def all_frames(text: str, root: Path, files: Iterable[str]) -> list[Frame]:
+    """The nearest to the failure first, and those with no line last. An error's cause comes before the error."""
     by_name = defaultdict(list)
     for file in files:
         by_name[file.rpartition("/")[2]].append(file)
     frames: list[Frame] = []
     for failure in _TESTS_SECTION.split(text[-_MAX_CHARACTERS:]):
-        named = [
-            Frame(file, line)
-            for path, line in _mentions(failure)
-            if (file := _own_file(path, root, by_name.get(path.rpartition("/")[2], [])))
-        ]
-        frames += reversed(named) if _CAUSE_LAST.search(failure) else named
-    first: dict[str, Frame] = {}
-    for frame in sorted(frames, key=lambda frame: not frame.line):
-        first.setdefault(frame.file, frame)
-    return list(first.values())
+        step = -1 if _INNERMOST_LAST.search(failure) else 1
+        for stack in _CAUSES.split(failure)[::-step]:
+            frames += [
+                Frame(file, line)
+                for path, line in _mentions(stack)
+                if (file := _own_file(path, root, by_name.get(path.rpartition("/")[2], [])))
+            ][::step]
+    return sorted(dict.fromkeys(frames), key=lambda frame: not frame.line)
 
 
 def mentioned_names(text: str) -> set[str]:
@@ -49,7 +60,7 @@ def mentioned_names(text: str) -> set[str]:
 
 def _mentions(text: str) -> Iterator[tuple[str, int]]:
     for line in text.split("\n"):
-        if not _PASSED.search(line):
+        if not _NO_FRAME.search(line):
             for match in _FRAME.finditer(line):
                 path = (match["quoted"] or match["path"]).replace("\\", "/").lstrip("[")
                 yield re.sub(r"^(?:\.\.?/)+", "", path), int(match["at"] or match["line"] or 0)

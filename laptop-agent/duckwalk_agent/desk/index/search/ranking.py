@@ -4,7 +4,6 @@ import math
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from duckwalk_agent.desk.index.search.terms import Term, Wanted, standing
@@ -30,24 +29,14 @@ _CANDIDATES = 200
 _FTS5_LEAST_IDF = 1e-6
 
 
-@dataclass(frozen=True)
-class Place:
-    file: str
-    line: int
-    symbol: str
-    """The definition that the line is in, as `Class.method`, or nothing."""
-    why: str
-    """Such as "in the traceback" or "defines page_count"."""
-    score: float
-    """From 0 to 1: how well the file answers to the question. 1 if it is pinned."""
-    pinned: bool = False
-
-
 class Match(NamedTuple):
     file: str
     line: int
     why: str
-    score: float
+    """Such as "in the traceback" or "defines page_count"."""
+    pinned: bool = False
+    symbol: str = ""
+    """The definition that the line is in, as `Class.method`."""
 
 
 class _Definition(NamedTuple):
@@ -68,8 +57,7 @@ def rank(store: sqlite3.Connection, wanted: Wanted, question: str, limit: int) -
         for term in wanted.terms:
             for file, score in _scores(store, "file_words", f"{column}:", term, len(paths)).items():
                 totals[file] += weight * score
-    rarest = _idf(1, max(1, passage_count))
-    definitions = _definitions(store, wanted.names, _DEFINES * rarest)
+    definitions = _definitions(store, wanted.names, _DEFINES * _idf(1, max(1, passage_count)))
     for file, definition in definitions.items():
         totals[file] += definition.score
     shadows = _shadows(set(paths.values()), question)
@@ -78,10 +66,6 @@ def rank(store: sqlite3.Connection, wanted: Wanted, question: str, limit: int) -
         totals[file] *= standing(paths[file], question) * (
             _SHADOWED if paths[file].rpartition("/")[0] in shadows else 1
         )
-    # What a file would get that held every word as strongly as any passage does. A word that none holds counts too.
-    attainable = (
-        sum(max(scores.values(), default=rarest) for text, scores in found.items() if " " not in text) or rarest
-    )
     matches = []
     for file in sorted(likely, key=lambda file: -totals[file])[:limit]:
         score, passage = next(iter(passages.get(file, ())), (0.0, 0))
@@ -92,7 +76,7 @@ def rank(store: sqlite3.Connection, wanted: Wanted, question: str, limit: int) -
             line = _best_line(store, paths[file], passage, held) if held else 1
             words = sorted(held, key=lambda word: -held[word])[:4]
             why = f"matches {', '.join(words)}" if held else "its name matches"
-        matches.append(Match(paths[file], line, why, round(1 - math.exp(-totals[file] / attainable), 3)))
+        matches.append(Match(paths[file], line, why))
     return matches
 
 
