@@ -40,7 +40,8 @@ class Story:
                 self.line("you", content["heard"])
                 self.line("duck", content["reply"] or "(keeps quiet)")
                 blabbed = f", almost blabbed {len(content['blocked'])}×" if content["blocked"] else ""
-                self.line("", f"{content['move']}, {content['source']}, {content['wait_s']:.1f} s{blabbed}", "2")
+                how = f"move: {content['move']}, source: {content['source']}, wait: {content['wait_s']:.1f} s"
+                self.line("", f"({how}{blabbed})", "2")
             case "noting":
                 self.line("", "(listening)", "2")
             case "noted":
