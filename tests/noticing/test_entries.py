@@ -46,21 +46,21 @@ class Gambler:
         self._chance = random.Random(seed)
 
     def choose(self, prompt, options):
-        odds = [self._chance.random() ** 4 * (1 if option.strip() in "[]{+~#" else 6) for option in options]
+        odds = [self._chance.random() ** 4 * (1 if option.strip() in "[]{+*<~#" else 6) for option in options]
         return [one / sum(odds) for one in odds]
 
 
 class Scripted:
     """Fairly sure of these marks, and no more."""
 
-    def __init__(self, marked):
-        self._marked = marked.split()
+    def __init__(self, marked, sureness=0.8):
+        self._marked, self._sureness = marked.split(), sureness
 
     def choose(self, prompt, options):
         done = prompt.partition("Marked:")[2].split()
         wanted = self._marked[len(done)] if done == self._marked[: len(done)] != self._marked else ""
         best = f" {wanted}" if f" {wanted}" in options else options[0]
-        return [0.8 if option == best else 0.2 / (len(options) - 1) for option in options]
+        return [self._sureness if option == best else (1 - self._sureness) / (len(options) - 1) for option in options]
 
 
 def test_a_faithful_entry_passes(plain):
@@ -183,6 +183,59 @@ def test_a_model_cannot_part_a_thing_from_its_hedge_or_negation(marked):
     assert Noticer(Scripted(marked)).entry("", said, "Sam").text.lower() == f"sam walked and noted: {said}."
 
 
+def scripted_entry(marked, mission=""):
+    said = " ".join(word for word in marked.split() if word not in "[]{+*<~#")
+    return Noticer(Scripted(marked, sureness=0.95)).entry(mission, said, "Sam")
+
+
+FILLER = " ".join(f"[ a {colour} gate ] {{ by the old farm track ] +" for colour in ("red", "blue", "grey", "pink"))
+MORE = " ".join(f"[ a {colour} van ] {{ in the long back lane ] +" for colour in ("green", "white", "black"))
+
+
+@pytest.mark.parametrize(
+    ("marked", "kept", "left_out", "not_remembered"),
+    [
+        ("[ a boat ] + it takes me back # there are [ seals ] +", "takes me back. there are seals", "\0", "seals"),
+        ("[ a boat ] + that summer in maine ~ there were [ seals ] ~", "in maine. there were seals", "\0", "seals"),
+        (f"{FILLER} {MORE} we rented a big old cottage by the sea one summer ~ seals ~", "van", "seals", "seals"),
+        ("[ a bench ] { by the bank ] + [ a dog ] + the bench is at the school <", "school", "\0", "a bench"),
+        ("[ seven pigeons ] + [ a dog ] + put nine <", "put nine", "\0", "seven pigeons"),
+        ("[ an elm ] + [ a dog ] + that is really a maple <", "maple", "\0", "an elm"),
+        (f"[ a cat ] + {FILLER} {MORE} the cat was a fox all along <", "a fox", "\0", "a cat"),
+        (f"[ a snake ] {{ in the grass ] with a big question mark * {FILLER} {MORE}", "question mark", "\0", "a snake"),
+    ],
+)
+def test_memories_corrections_and_doubts_that_only_the_model_sees_hold(marked, kept, left_out, not_remembered):
+    entry = scripted_entry(marked)
+    assert entry.source == "model"
+    assert kept in entry.text.lower()
+    assert left_out not in " ".join(fact.text for fact in entry.facts).lower()
+    assert not_remembered not in [fact.thing for fact in entry.facts]
+
+
+def test_a_thing_is_remembered_again_once_the_talk_returns_to_the_walk():
+    entry = scripted_entry("it takes me back ~ there are [ seals ] + anyway there is [ a boat ] { by the slip ] +")
+    assert [(fact.thing, fact.place) for fact in entry.facts if fact.thing] == [("a boat", "by the slip")]
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "{ from the bridge ] i saw [ a heron ] +",
+        "[ a man ] { on his phone ] +",
+        "[ a shed ] with a bath { outside the door ] +",
+    ],
+)
+def test_the_walkers_place_or_another_things_is_not_the_things(marked):
+    (fact,) = scripted_entry(marked).facts
+    assert (bool(fact.thing), fact.place) == (True, "")
+
+
+def test_a_punctuated_note_is_cut_only_where_it_can_be():
+    entry = scripted_entry("behind the hostel + mess there is a hive. +")
+    assert "hostel mess" in entry.text
+
+
 def test_a_model_that_fails_or_hears_nothing_gets_one_retry_and_then_the_plain_entry():
     class Deaf:
         def __init__(self, sureness):
@@ -193,7 +246,7 @@ def test_a_model_that_fails_or_hears_nothing_gets_one_retry_and_then_the_plain_e
             if not self.sureness:
                 raise EngineFailure("stopped")
             if options[0] == " +":
-                return [1 - self.sureness, 0, self.sureness]
+                return [1 - self.sureness, 0, 0, 0, self.sureness]
             return [1] + [0] * (len(options) - 1)
 
     for sureness, source, readings in ((0.9, "retry", 2), (1, "plain", 2), (0, "plain", 1)):

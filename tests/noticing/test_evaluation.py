@@ -33,6 +33,6 @@ def test_entries_are_ungraded_until_their_sheet_comes_back(tmp_path):
 
 def test_the_training_notes_are_well_marked():
     learnt, practice = read_notes()
-    marks = {" ".join(note): "".join(item for item in note if item in "[]{}+~#") for note in learnt + practice}
-    piece = r"(?:(?:\[\])?(?:\{\])?|\{\]\[\])[+~#]"
+    marks = {" ".join(note): "".join(item for item in note if item in "[]{}+*<~#") for note in learnt + practice}
+    piece = r"(?:(?:\[\])?(?:\{\])?|\{\]\[\])[+*<~#]"
     assert [note for note, found in marks.items() if not re.fullmatch(f"(?:{piece})+", found)] == []

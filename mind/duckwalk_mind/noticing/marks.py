@@ -1,6 +1,6 @@
 """The tuned model's part in a note: it reads it, then goes through it again and puts marks between the words.
 
-    i saw [ a heron ] { by the bridge. ] + i hoped for swans. ~ okay bye. #
+    i saw [ a heron ] { by the bridge. ] + i hoped for swans. ~ sorry, by the weir. < okay bye. #
 
 It only ever chooses between a mark and the walker's next word, so it cannot change, add or skip one.
 """
@@ -11,15 +11,21 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from duckwalk.settings.wording import Wording
-from duckwalk_mind.noticing.pieces import WORD, Piece, cut_by_rule
+from duckwalk_mind.noticing.pieces import JOINER, WORD, Piece, cut_by_rule
 from duckwalk_mind.noticing.speech import Speech
 from duckwalk_models.engines.protocols import TunedModel
 
-_WINDOW_WORDS = 90
+_WINDOW_WORDS = 130
 """Read twice, with marks, they fit the 512 tokens of the smallest profile."""
 _MOST_WORDS = 300
 """More than anyone says in a minute. The rest is cut by rule."""
 _ASIDE_WORTH = 0.3
+_SUSPECTED = 0.35
+"""Less than even: a doubt or a correction that is missed makes the entry untrue, and a false alarm only longer."""
+_SURE_OF_A_THING = 0.9
+_WORDS_TO_A_STOP = 25
+"""With fewer stops and commas than this, their absence says nothing about where a clause ends."""
+_STOP = re.compile(r"[,.;:!?…。！？-]\W*$")
 
 
 class Mark(StrEnum):
@@ -27,12 +33,16 @@ class Mark(StrEnum):
     PLACE = "{"
     CLOSE = "]"
     NOTICED = "+"
+    UNSURE = "*"
+    """Noticed, with a doubt."""
+    SECOND_THOUGHT = "<"
+    """Corrects or doubts an earlier piece."""
     ASIDE = "~"
-    """Missed, hoped for, remembered or felt."""
+    """Missed, hoped for, remembered, heard of or felt."""
     CHATTER = "#"
 
 
-_ENDS = (Mark.NOTICED, Mark.ASIDE, Mark.CHATTER)
+_ENDS = (Mark.NOTICED, Mark.UNSURE, Mark.SECOND_THOUGHT, Mark.ASIDE, Mark.CHATTER)
 
 
 @dataclass(frozen=True)
@@ -43,7 +53,7 @@ class Caution:
     chatter: float
 
 
-FIRST_TRY, RETRY = Caution(cut=0.5, chatter=0.8), Caution(cut=0.9, chatter=0.97)
+FIRST_TRY, RETRY = Caution(cut=0.5, chatter=0.87), Caution(cut=0.9, chatter=0.97)
 
 
 def shown(word: str) -> str:
@@ -70,6 +80,8 @@ def cut_by_model(said: str, model: TunedModel, wording: Wording, speech: Speech,
 def _marked(words: Sequence[re.Match[str]], model: TunedModel, wording: Wording, caution: Caution) -> Iterator[Piece]:
     prompt = marking_prompt([word[0] for word in words], wording)
     first = at = 0
+    nearly_a_thing = 0.0
+    cuts = _places_to_cut([word[0] for word in words])
     spans: dict[str, str] = {}
     opened: tuple[str, int] | None = None
     while first < len(words):
@@ -78,19 +90,17 @@ def _marked(words: Sequence[re.Match[str]], model: TunedModel, wording: Wording,
             options = [*word, Mark.CLOSE] if at > opened[1] else word
         else:
             openers = [mark for mark in (Mark.THING, Mark.PLACE) if word and mark not in spans]
-            options = [*word, *openers, *(_ENDS if at > first else ())]
+            options = [*word, *openers, *(_ENDS if at > first and at in cuts else ())]
         shares = model.choose(prompt, [f" {option}" for option in options]) if len(options) > 1 else [1.0]
         odds = dict(zip(options, shares, strict=True))
         ends = {mark: odds.pop(mark) for mark in _ENDS if mark in odds}
         is_cut = not odds or sum(ends.values()) > caution.cut
         choice = max(ends, key=ends.__getitem__) if is_cut else max(odds, key=odds.__getitem__)
         prompt += f" {choice}"
+        nearly_a_thing = max(nearly_a_thing, 0 if is_cut else odds.get(Mark.THING, 0))
         if is_cut:
-            worth = _worth(ends, Mark.THING in spans, caution)
-            yield Piece(
-                words[first].start(), words[at - 1].end(), worth, spans.get(Mark.THING, ""), spans.get(Mark.PLACE, "")
-            )
-            first, spans = at, {}
+            yield _piece(words[first].start(), words[at - 1].end(), spans, ends, nearly_a_thing, caution)
+            first, spans, nearly_a_thing = at, {}, 0
         elif choice in word:
             at += 1
         elif opened:
@@ -100,6 +110,29 @@ def _marked(words: Sequence[re.Match[str]], model: TunedModel, wording: Wording,
             opened = choice, at
 
 
-def _worth(ends: Mapping[Mark, float], has_thing: bool, caution: Caution) -> float:
-    noticed, aside, chatter = (ends[mark] / sum(ends.values()) for mark in _ENDS)
-    return 0 if chatter > caution.chatter and not has_thing else noticed + _ASIDE_WORTH * aside
+def _places_to_cut(words: Sequence[str]) -> set[int]:
+    """The words that a piece may end before. Where the recogniser has punctuated, it is believed."""
+    stops = {at + 1 for at, word in enumerate(words) if _STOP.search(word)}
+    if len(stops) * _WORDS_TO_A_STOP < len(words):
+        return set(range(len(words) + 1))
+    return {len(words), *stops, *(at for at, word in enumerate(words) if JOINER.match(word))}
+
+
+def _piece(
+    start: int, end: int, spans: Mapping[str, str], ends: Mapping[Mark, float], thing_odds: float, caution: Caution
+) -> Piece:
+    """Having passed over a thing, however narrowly, the model is sure that nothing was noticed. So those odds count."""
+    noticed, unsure, second_thought, aside, chatter = (ends[mark] / sum(ends.values()) for mark in _ENDS)
+    if chatter * (1 - thing_odds) > caution.chatter and Mark.THING not in spans:
+        return Piece(start, end, 0)
+    return Piece(
+        start,
+        end,
+        worth=max(thing_odds, noticed + unsure + second_thought + _ASIDE_WORTH * aside),
+        thing=spans.get(Mark.THING, ""),
+        place=spans.get(Mark.PLACE, ""),
+        is_unsure=unsure > _SUSPECTED,
+        is_second_thought=second_thought > _SUSPECTED,
+        is_aside=aside > _SUSPECTED,
+        is_doubtful=thing_odds < _SURE_OF_A_THING,
+    )

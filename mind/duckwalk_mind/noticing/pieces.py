@@ -11,12 +11,12 @@ from duckwalk_mind.noticing.speech import QUESTION_MARK, Speech, denies, one_lin
 WORD = re.compile(r"[^\s。！？]+[。！？]*")
 SENTENCE_END = re.compile(r"(?<!\.\.)[.!?。！？؟।][\"”')]*$")
 _RUN_ON = re.compile(r"(?:and|but|so|anyway) (?:then|i|we|there|there's|it)\b", re.IGNORECASE)
-_JOINER = re.compile(r"(?:and|but|so|then|anyway|oh)\b", re.IGNORECASE)
+JOINER = re.compile(r"(?:and|but|so|then|anyway|oh)\b", re.IGNORECASE)
 _PAST_TENSE = re.compile(r"\b(?:was|were|saw|had|found|heard|would|we'd)\b", re.IGNORECASE)
 _REACH_WORDS = 3
 """A hedge or a negation this near a cut may belong to either side."""
 _REACH_PIECES = 3
-"""All that lies between is joined too, and any more would crowd the entry."""
+"""Further on, a hedge that names the same thing is seldom about the same claim."""
 _AFTERTHOUGHT_WORDS = 5
 """Of content. "Could have been a pigeon" is about the sentence before, and a longer one is about itself."""
 
@@ -31,6 +31,12 @@ class Piece:
     """How likely it is to tell of something noticed. Zero for what is surely chatter."""
     thing: str = ""
     place: str = ""
+    is_unsure: bool = False
+    is_second_thought: bool = False
+    is_aside: bool = False
+    """It may be part of a memory, a hope or hearsay, and say nothing to show it."""
+    is_doubtful: bool = False
+    """The model was not sure that it names something noticed."""
 
     def quote(self, said: str) -> str:
         return said[self.start : self.end]
@@ -59,12 +65,24 @@ def bound(pieces: Iterable[Piece], said: str, speech: Speech) -> list[Piece]:
         elif speech.is_chatter(text):
             piece = Piece(piece.start, piece.end, 0)
         leans = bool(whole) and _leans(one_line(whole[-1].quote(said)), before, text, piece, speech)
-        first = min(len(whole) - leans, _taken_up(whole, text, speech))
+        if (taken_up := _taken_up(whole, text, speech)) < len(whole) - 1:
+            piece = replace(piece, worth=1, is_second_thought=True)
+        first = len(whole) - (leans or taken_up == len(whole) - 1 >= 0)
         if leans and first and speech.correction.search(text) and speech.opens_with_pronoun(whole[first].quote(said)):
             first -= 1  # "It's a leaf. Never mind." takes back what "it" was
         joined = [*whole[first:], piece]
         source = next((one for one in (joined[::-1] if speech.correction.search(text) else joined) if one.thing), piece)
-        whole[first:] = [replace(source, start=joined[0].start, end=piece.end, worth=max(one.worth for one in joined))]
+        whole[first:] = [
+            replace(
+                source,
+                start=joined[0].start,
+                end=piece.end,
+                worth=max(one.worth for one in joined),
+                is_unsure=any(one.is_unsure for one in joined),
+                is_second_thought=any(one.is_second_thought for one in joined),
+                is_aside=source.is_aside if source.thing else any(one.is_aside for one in joined),
+            )
+        ]
         before = text
     return whole
 
@@ -74,7 +92,7 @@ def reaches_on(before: str, text: str, speech: Speech) -> bool:
     tail = _last_sentence(" ".join(before.split()[-_REACH_WORDS:]))
     if any(not words(tail[found.end() :]) for found in speech.correction.finditer(tail)):
         return True
-    is_new_clause = _JOINER.match(text) and (speech.opens_with_subject(text) or speech.opens_with_contrast(text))
+    is_new_clause = JOINER.match(text) and (speech.opens_with_subject(text) or speech.opens_with_contrast(text))
     return not (SENTENCE_END.search(before) or is_new_clause) and bool(speech.cautions(tail))
 
 
@@ -95,10 +113,10 @@ def _leans(earlier: str, before: str, text: str, piece: Piece, speech: Speech) -
     """`before` is the piece just before the text, and `earlier` all that it has been joined to."""
     if speech.opens_with_correction(text) or _is_afterthought(text, piece, speech) or reaches_on(before, text, speech):
         return True
-    if piece.worth and not piece.thing and speech.correction.search(speech.mended(text)):
+    if piece.worth and not (piece.thing or piece.is_second_thought) and speech.correction.search(speech.mended(text)):
         return True
     is_same_sentence = not SENTENCE_END.search(before)
-    if is_same_sentence and not _JOINER.match(text) and speech.hedges(" ".join(text.split()[: _REACH_WORDS + 1])):
+    if is_same_sentence and not JOINER.match(text) and speech.hedges(" ".join(text.split()[: _REACH_WORDS + 1])):
         return True
     is_unfinished = speech.dangles(before) or (len(before.split()) <= _REACH_WORDS and speech.is_vague(before))
     if is_same_sentence and (is_unfinished or speech.is_foreign(before) or speech.is_foreign(text)):
@@ -119,7 +137,7 @@ def _leans(earlier: str, before: str, text: str, piece: Piece, speech: Speech) -
 
 
 def _is_afterthought(text: str, piece: Piece, speech: Speech) -> bool:
-    is_unsure = speech.hedges(text) or (piece.worth and QUESTION_MARK.search(text))
+    is_unsure = piece.is_unsure or speech.hedges(text) or (piece.worth and QUESTION_MARK.search(text))
     is_short = len(speech.english.content(text)) <= _AFTERTHOUGHT_WORDS
     if speech.opens_as_relative(text):
         return bool(piece.worth or is_unsure) or words(text)[0] in ("or", "nor")

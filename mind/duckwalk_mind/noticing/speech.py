@@ -52,9 +52,12 @@ class Speech:
         self._familiar = english.small | learnt_words("everyday-words") | listed("borrowed")
         self._doubt = pattern("doubt")
         self._hedges = (english.hedge, pattern("hedge"), self._doubt)
+        self._sensing = pattern("sensing")
         self._qualifier = pattern("qualifier")
         self.past = pattern("past")
         self.unreal = re.compile(f"{pattern('unreal').pattern}|{self.past.pattern}", re.IGNORECASE)
+        self.scene = pattern("scene")
+        self.returns = pattern("return", r"(?:(?:u[mh]+|erm?|and|then),? )*(?:%s)(?![\w'-])").match
         self.correction = pattern("correction")
         self._contrast = pattern("contrast")
         self.opens_with_contrast = opening("contrast").match
@@ -78,7 +81,7 @@ class Speech:
         )
 
     def hedges(self, text: str) -> list[str]:
-        return [found.lower() for pattern in self._hedges for found in pattern.findall(text)]
+        return [found.lower() for pattern in self._hedges for found in pattern.findall(self._sensing.sub("", text))]
 
     def negations(self, text: str) -> list[str]:
         """ "Not sure" is only a hedge."""
@@ -89,6 +92,10 @@ class Speech:
         others = (self.unreal, self.correction, self._qualifier)
         found = [one.lower() for pattern in others for one in pattern.findall(text)]
         return Counter(self.hedges(text) + self.negations(text) + found)
+
+    def is_elsewhere(self, text: str) -> bool:
+        """It says in so many words that it is not about this walk."""
+        return bool(self.scene.search(text) or self.unreal.search(text))
 
     def mended(self, text: str) -> str:
         """ "A crow, no, a jackdaw" is a jackdaw. Any looser correction is left as it was said."""

@@ -9,14 +9,16 @@ from duckwalk_mind.noticing.marks import Mark, marking_prompt, shown
 from duckwalk_mind.training.trees import ROOT, Tokenize, Tree, unpunctuated
 
 NOTES = Path(__file__).with_name("notes")
-_PRACTICE_EVERY = 10
-_PASSES = 3
-"""Each reads a note in another form, and every other one without punctuation."""
+_PRACTICE_EVERY = 25
+_PASSES = 2
+"""One reads a note with its punctuation, and the other without."""
 _NOTES_A_STEP = 2
 _JOINED_SHARE = 0.5
 """Of steps, read as one longer note."""
-_SWAPPED_SHARE = 0.25
+_SWAPPED_SHARE = 0.15
 """Of things and places, traded for another note's, so that their position is learnt and not their words."""
+_MARK_WEIGHT = 1.5
+"""Most targets only copy the next word."""
 _FILLER_SHARE = 0.02
 _FILLERS = ("um", "uh", "er", "like", "um,", "you know")
 _MARKS = frozenset(Mark)
@@ -51,7 +53,8 @@ def note_trees(wording: Wording, tokenize: Tokenize, epochs: int) -> tuple[list[
 
 def _varied(note: list[str], is_bare: bool, spares: dict[Mark, list[str]], chance: random.Random) -> list[str]:
     def traded(phrase: re.Match[str]) -> str:
-        return chance.choice(spares[Mark(phrase[1])]) if chance.random() < _SWAPPED_SHARE else phrase[0]
+        is_traded = chance.random() < _SWAPPED_SHARE and Mark.SECOND_THOUGHT not in note  # that refers back to them
+        return chance.choice(spares[Mark(phrase[1])]) if is_traded else phrase[0]
 
     varied = []
     for item in _PHRASE.sub(traded, " ".join(note)).split():
@@ -67,5 +70,5 @@ def _grow(notes: list[list[str]], wording: Wording, tokenize: Tokenize) -> Tree:
         node = tree.read(ROOT, tokenize(marking_prompt([item for item in note if item not in _MARKS], wording)))
         for item in note:
             tokens = tokenize(f" {item if item in _MARKS else shown(item)}")
-            node = tree.read(tree.learn(node, tokens[:1]), tokens)
+            node = tree.read(tree.learn(node, tokens[:1], _MARK_WEIGHT if item in _MARKS else 1), tokens)
     return tree
