@@ -63,6 +63,10 @@ def test_every_errand_for_a_radio_has_an_outcome_and_a_failed_one_keeps_the_old_
 
     @examples(60, shrinks=False)
     @given(st.one_of([extremes(kind, id=IDS, name=NAMES, password=PASSWORDS) for kind in (JoinWifi, PairHeadset)]))
+    @example({"type": "join_wifi", "id": "", "network": {"name": "Home", "password": "home password"}})
+    @example({"type": "join_wifi", "id": "", "network": {"name": "Home", "password": "f" * 64, "later": True}})
+    @example({"type": "pair_headset", "id": "", "name": "\0"})
+    @example({"type": "pair_headset", "id": ""})
     def run(body):
         if errand := through_the_link(body):
             bluez.air.headsets[:], before = [Headset("Buds\x1b[2J{0}")], wifi.saved
