@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from pywhispercpp.model import Model
+from pywhispercpp.utils import redirect_stderr
 
 from duckwalk.errors import DuckWalkError
 from duckwalk.sound import HEARING_HZ, Samples
@@ -34,7 +35,7 @@ class Whisper:
             redirect_whispercpp_logs_to=None,
             context_params={"use_gpu": False, "flash_attn": True},
             n_threads=engine_threads(),
-            language=language,
+            language="" if language == "auto" else language,  # the binding takes "auto" too, but warns of it
             translate=False,
             greedy={"best_of": 1},
             temperature_inc=0.0,
@@ -57,10 +58,8 @@ class Whisper:
         return spoken_words(text.replace(hint.rstrip("."), "") if hint else text)
 
     def _decode(self, samples: Samples, hint: str, frames: int) -> str:
-        segments = self._model.transcribe(
-            np.pad(samples, (0, max(0, 2 * HEARING_HZ - len(samples)))),  # whisper.cpp skips what is under a second
-            audio_ctx=frames,
-            initial_prompt=hint,
-            max_tokens=most_tokens(samples) * (1 if self._is_english else _FOREIGN_TOKENS),
-        )
+        padded = np.pad(samples, (0, max(0, 2 * HEARING_HZ - len(samples))))  # whisper.cpp skips what is under a second
+        tokens = most_tokens(samples) * (1 if self._is_english else _FOREIGN_TOKENS)
+        with redirect_stderr(None):  # it prints each language that it detects
+            segments = self._model.transcribe(padded, audio_ctx=frames, initial_prompt=hint, max_tokens=tokens)
         return " ".join(segment.text for segment in segments)
