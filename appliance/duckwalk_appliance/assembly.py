@@ -21,7 +21,7 @@ from duckwalk_appliance.pairing.keyring import Keyring
 from duckwalk_appliance.pairing.setup import Setup
 from duckwalk_appliance.speaking import volume
 from duckwalk_appliance.speaking.pronunciation import load_lines
-from duckwalk_appliance.storage import journal
+from duckwalk_appliance.storage import tables
 from duckwalk_appliance.storage.card import Card
 from duckwalk_appliance.storage.journal import Journal
 from duckwalk_appliance.storage.timeline import Timeline
@@ -33,7 +33,7 @@ from duckwalk_models.engines.loading import Engines
 
 _PARTS = {
     "link": mailbox.MIGRATIONS,
-    "journal": journal.MIGRATIONS,
+    "journal": tables.MIGRATIONS,
     "volume": volume.MIGRATIONS,
     "memory": memory.MIGRATIONS,
 }
@@ -58,7 +58,7 @@ def assemble(program: str, body: Body, engines: Engines, config: Config, log: Re
         closing(body),
         only_one(program, folders.state),
         closing(
-            Card(folders.state / f"{program}.db", _PARTS, {**mailbox.SHAPES, **journal.SHAPES, **memory.SHAPES})
+            Card(folders.state / f"{program}.db", _PARTS, {**mailbox.SHAPES, **tables.SHAPES, **memory.SHAPES})
         ) as card,
         closing(Supervisor(engines, report)) as supervisor,
     ):
@@ -104,6 +104,8 @@ def _take_in(laptop: str, news: News, parts: Assembly, service: Service) -> None
     for message in news.received:
         if isinstance(message, Nudge):
             parts.duck.notebook.invite(message.notice)
+            if message.notice:  # or the press that is to start it would end a notice walk that was left open
+                parts.duck.happen(Event.INVITED)
             parts.duck.happen(Event.NUDGED_GENTLY if message.gentle else Event.NUDGED)
         elif isinstance(message, Breadcrumb):
             parts.report(Report("breadcrumb", "A breadcrumb has arrived."))

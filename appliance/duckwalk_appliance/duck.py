@@ -158,9 +158,10 @@ class Duck:
         return Event.ALL_HEARD if phase == Phase.CLOSING and not self._ear.busy else None
 
     def _has_let_go(self) -> bool:
+        """Not while sound waits in the inbox, or a duck that has fallen behind would lose the end of the note."""
         if self._body.pins.button.is_pressed:
             self._held_s = time.monotonic()
-        return time.monotonic() - max(self._held_s, self.state.active_s) >= _LAST_WORD_S
+        return self.inbox.is_empty and time.monotonic() - max(self._held_s, self.state.active_s) >= _LAST_WORD_S
 
     def _has_set_off(self) -> bool:
         try:

@@ -12,6 +12,10 @@ class Inbox:
     def __init__(self) -> None:
         self._calls: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
 
+    @property
+    def is_empty(self) -> bool:
+        return self._calls.empty()
+
     def later(self, function: Callable[Arguments, object]) -> Callable[Arguments, None]:
         """A version of the function that any thread, or a signal handler, may call."""
 

@@ -5,7 +5,8 @@ If you go on talking while it thinks, the thought is dropped; if the thought is 
 A press ends the walk: the mic closes, the last words are recognised, and the draft brief is read out.
 
 With nothing to solve, or when asked, the wait becomes a notice walk. That goes round too: ponder, tell, keep quiet,
-and take a note for as long as the button is held.
+and take a note for as long as the button is held. Just after it has ended, a hold takes one more note, which is filed
+as a walk of its own.
 
 Five presses offer to pair. A press accepts only once the laptop has proved that it has the code.
 
@@ -40,6 +41,7 @@ class Phase(StrEnum):
 class Event(StrEnum):
     NUDGED = auto()
     NUDGED_GENTLY = auto()
+    INVITED = auto()
     TOUCHED = auto()
     PRESSED = auto()
     HELD = auto()
@@ -74,6 +76,8 @@ class Event(StrEnum):
     RELEASED = auto()
     PONDERED = auto()
     ALL_NOTED = auto()
+    HELD_JUST_BACK = auto()
+    NOTHING_NOTED = auto()
     RESUMED_NOTICING = auto()
     RESUMED_WAITING = auto()
     RESUMED_TALKING = auto()
@@ -115,6 +119,7 @@ class Action(StrEnum):
     STOP_THINKING = auto()
     TAKE_NOTICE = auto()
     TAKE_UP_NOTES = auto()
+    TAKE_AFTERTHOUGHT = auto()
     OPEN_NOTE = auto()
     OWE_VOLUME = auto()
     ANSWER = auto()
@@ -206,9 +211,14 @@ TABLE: dict[tuple[Phase, Event], tuple[Phase, tuple[Action, ...]]] = {
     (P.NOTICING, E.PRESSED_TWICE): (P.TELLING, (A.REPEAT_MISSION,)),
     (P.NOTICING, E.NEEDS_CARE): (P.TELLING, (A.WARN,)),
     (P.NOTICING, E.NUDGED): (P.NOTICING, (A.BUZZ,)),
-    (P.NOTICING, E.LAPSED): (P.IDLE, (A.FILE_WALK,)),
+    **{(P.NOTICING, end): (P.IDLE, (A.FILE_WALK,)) for end in (E.LAPSED, E.INVITED)},
     **{(P.NOTICING, end): (P.CLOSING, (A.TURN_BACK,)) for end in (E.PRESSED, E.BATTERY_FLAT, E.OVERDUE)},
     **{(phase, E.PRESSED): (P.CLOSING, (A.TURN_BACK,)) for phase in (P.PONDERING, P.NOTING)},
+    (P.PONDERING, E.AGREED_TO_END): (P.CLOSING, (A.TURN_BACK,)),
+    # One more note, just after it.
+    (P.IDLE, E.HELD_JUST_BACK): (P.NOTING, (A.BEGIN, A.HUSH, A.TAKE_AFTERTHOUGHT, A.OPEN_NOTE)),
+    (P.PONDERING, E.ALL_NOTED): (P.BRIEFING, (A.ANSWER, A.FILE_WALK)),
+    (P.PONDERING, E.NOTHING_NOTED): (P.BRIEFING, (A.ANSWER, A.DROP_WALK)),
     # Coming home.
     (P.CLOSING, E.ALL_NOTED): (P.BRIEFING, (A.WELCOME_BACK, A.FILE_WALK)),
     (P.CLOSING, E.ALL_HEARD): (P.DRAFTING, (A.DRAFT,)),

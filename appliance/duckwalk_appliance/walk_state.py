@@ -17,6 +17,8 @@ LONGEST_WALK_S = 6 * 3600
 LONGEST_NOTE_S = 60
 FORGOTTEN_S = 8 * 3600
 """A day out, with the duck left at home. After that a notice walk is filed as it stands."""
+JUST_BACK_S = 5 * 60
+"""People press as they come in, and only then tell what they saw."""
 _ANSWER_S = 4
 """The offer to wrap up leaves this long for an answer to the last question to begin."""
 _LAPSES_S = {
@@ -43,13 +45,17 @@ class WalkState:
     """A gesture has begun, and it is not yet known which."""
     hushed: bool = False
     """By the latest touch."""
+    back_s: float = -math.inf
+    """When the last walk ended, if it was a notice walk."""
 
 
 def step(
     state: WalkState, event: Event, now_s: float, config: WalkConfig, may_notice: bool = False
 ) -> tuple[WalkState, tuple[Action, ...]]:
     """With `may_notice` a press always waits, since the wait is where a notice walk begins."""
-    if event == E.TOUCHED:
+    if (state.phase, event) == (P.IDLE, E.HELD) and may_notice and now_s - state.back_s < JUST_BACK_S:
+        state, event = replace(state, touched=False), E.HELD_JUST_BACK
+    elif event == E.TOUCHED:
         state = replace(state, touched=True, hushed=(state.phase, event) in TABLE)
     elif state.touched and event in _GESTURE_ENDS:
         state = replace(state, touched=False)
@@ -60,11 +66,12 @@ def step(
     if (state.phase, event) not in TABLE:
         return state, ()
     phase, actions = TABLE[state.phase, event]
-    if A.WATCH_STEPS in actions or A.SET_OFF in actions:
+    if {A.BEGIN, A.WATCH_STEPS, A.SET_OFF} & set(actions):
         state = replace(state, began_s=now_s, offered_wrap_up=False)
-    return replace(
-        state, phase=phase, active_s=now_s, offered_wrap_up=state.offered_wrap_up or event == E.TIME_UP
-    ), actions
+    if A.FILE_WALK in actions:
+        state = replace(state, back_s=now_s if event == E.ALL_NOTED else -math.inf)
+    offered = state.offered_wrap_up or event == E.TIME_UP
+    return replace(state, phase=phase, active_s=now_s, offered_wrap_up=offered), actions
 
 
 def due(state: WalkState, now_s: float, config: WalkConfig, mid_turn: bool) -> Event | None:

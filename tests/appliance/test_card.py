@@ -2,7 +2,7 @@ import resource
 from contextlib import closing, contextmanager
 
 from duckwalk.link import mailbox
-from duckwalk_appliance.storage import journal
+from duckwalk_appliance.storage import journal, tables
 from duckwalk_appliance.storage.card import Card
 from duckwalk_appliance.storage.timeline import Timeline
 
@@ -38,7 +38,7 @@ def test_a_duck_that_boots_on_a_full_card_works_and_never_writes_over_what_is_th
 
 def test_numbers_that_were_used_in_memory_are_not_used_again_after_a_power_cut(tmp_path):
     def boot():
-        card = Card(tmp_path / "duck.db", {"link": mailbox.MIGRATIONS, "journal": journal.MIGRATIONS})
+        card = Card(tmp_path / "duck.db", {"link": mailbox.MIGRATIONS, "journal": tables.MIGRATIONS})
         return card, journal.Journal(card, mailbox.Mailbox(card.store, "duck"), Timeline()).mailbox
 
     def next_id():

@@ -8,17 +8,17 @@ from duckwalk.messages import Breadcrumb, Brief, Entry, Fact
 from duckwalk_appliance.noticing import memory
 from duckwalk_appliance.noticing.requests import Request, Requests
 from duckwalk_appliance.speaking.pronunciation import load_lines, pronounce
-from duckwalk_appliance.storage import journal
+from duckwalk_appliance.storage import tables
 from duckwalk_appliance.storage.card import Card
 from duckwalk_appliance.storage.journal import Journal
 from duckwalk_appliance.storage.timeline import Timeline
 
-PARTS = {"link": mailbox.MIGRATIONS, "journal": journal.MIGRATIONS, "memory": memory.MIGRATIONS}
+PARTS = {"link": mailbox.MIGRATIONS, "journal": tables.MIGRATIONS, "memory": memory.MIGRATIONS}
 REQUESTS = Requests(load_lines(None))
 
 
 def opened(home):
-    card = Card(home / "duck.db", PARTS, {**mailbox.SHAPES, **journal.SHAPES, **memory.SHAPES})
+    card = Card(home / "duck.db", PARTS, {**mailbox.SHAPES, **tables.SHAPES, **memory.SHAPES})
     return Journal(card, Mailbox(card.store, "duck"), Timeline())
 
 
@@ -83,6 +83,23 @@ def test_with_no_laptop_the_diary_stays_and_can_be_read(duck):
     assert (duck.last_entry(), things(duck), duck.memory.has_ever_delivered()) == (entry("a heron"), ["a heron"], False)
 
 
+def test_reading_back_passes_over_a_note_with_nothing_in_it_and_a_dropped_one_is_wiped(duck, home):
+    set_off(duck, "Look up.", "a heron")
+    duck.file(Brief(""))
+    set_off(duck, "Look down.", "a beetle")
+    assert [duck.drop_entry(), duck.drop_entry()] == [True, False]
+    duck.add_entry(Entry("Okay, bye.", "You went for a walk, and noted nothing."))
+    duck.card.tick(0)
+    assert duck.last_entry() == entry("a heron")
+    assert b"beetle" not in b"".join(path.read_bytes() for path in home.glob("duck.db*"))
+
+
+def test_a_mission_that_two_walks_share_counts_once_among_the_last_five(duck):
+    for mission in "ABCDEEE":
+        walked(duck, "home", mission, "a stone")
+    assert duck.memory.missions() == list("ABCDE")
+
+
 def test_entries_that_were_salvaged_without_their_walk_go_on_as_one(home):
     with closing((duck := opened(home)).card):
         duck.keep_breadcrumb(Breadcrumb("at work"))
@@ -102,6 +119,9 @@ def test_entries_that_were_salvaged_without_their_walk_go_on_as_one(home):
         ("What was my mission again?", Request.MISSION, False),
         ("Read it back to me.", Request.READ_BACK, False),
         ("Duck, what do you remember?", Request.REMEMBERED, False),
+        ("Sorry, scratch that.", Request.SCRATCH, False),
+        ("And the walk,", Request.END, False),
+        ("I'm finished with the hedge and I'm at the pond.", None, False),
         ("A nature walk is what the sign called it.", None, False),
         ("I'm stuck.", None, True),
         ("Actually, I'm stuck on the export job.", None, True),

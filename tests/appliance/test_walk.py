@@ -74,6 +74,20 @@ def test_a_note_lasts_a_minute_and_a_notice_walk_a_day_out():
     assert mic_use(quiet, 0, WalkConfig(wake_word=True), MicUse.TALK, 0) == MicUse.CLOSED
 
 
+@pytest.mark.parametrize(
+    ("ending", "now_s", "may_notice", "phase"),
+    [
+        ([*NOTICING, Event.PRESSED, Event.ALL_NOTED, Event.SPOKEN], 299, True, Phase.NOTING),
+        ([*NOTICING, Event.PRESSED, Event.ALL_NOTED], 0, True, Phase.NOTING),
+        ([*NOTICING, Event.PRESSED, Event.ALL_NOTED, Event.SPOKEN], 300, True, Phase.THINKING),
+        ([*NOTICING, Event.PRESSED, Event.ALL_NOTED, Event.SPOKEN], 0, False, Phase.THINKING),
+        ([*TALKING, Event.PRESSED, Event.ALL_HEARD, Event.DRAFTED, Event.SPOKEN], 0, True, Phase.THINKING),
+    ],
+)
+def test_just_after_a_notice_walk_a_hold_is_a_note_unless_there_is_trouble(ending, now_s, may_notice, phase):
+    assert step(after([*ending, Event.TOUCHED])[0], Event.HELD, now_s, CONFIG, may_notice)[0].phase == phase
+
+
 def test_a_press_hushes_a_speaking_duck_and_ends_a_walk_otherwise():
     assert after([*TALKING[:-1], Event.PRESSED])[0].phase == Phase.LISTENING
     assert after([*TALKING, Event.PRESSED])[0].phase == Phase.CLOSING
@@ -136,7 +150,7 @@ def test_in_any_order_of_events_a_walk_is_filed_once_and_the_mic_is_open_only_on
             is_open = action == Action.BEGIN or (
                 is_open and action not in (Action.FILE_WALK, Action.ABANDON, Action.DROP_WALK)
             )
-            talked = is_open and (talked or action in (Action.SET_OFF, Action.TAKE_NOTICE))
+            talked = is_open and (talked or action in (Action.SET_OFF, Action.TAKE_NOTICE, Action.TAKE_AFTERTHOUGHT))
         mic = mic_use(state, now_s, CONFIG, mic, data.draw(st.sampled_from([0, 5])))
         assert mic == MicUse.CLOSED or is_open or state.touched
         assert mic != MicUse.TALK or is_open

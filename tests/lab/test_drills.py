@@ -34,8 +34,8 @@ def test_a_duck_that_keeps_its_turns_only_in_memory_fails_its_drill(tmp_path):
     (tmp_path / "sitecustomize.py").write_text(
         "import sys\n"
         "if 'duck' in sys.orig_argv:\n"
-        "    from duckwalk_appliance.storage import journal\n"
-        "    journal.MIGRATIONS[0].append('CREATE TRIGGER lose AFTER INSERT ON turns"
+        "    from duckwalk_appliance.storage import tables\n"
+        "    tables.MIGRATIONS[0].append('CREATE TRIGGER lose AFTER INSERT ON turns"
         " BEGIN UPDATE turns SET body = CAST(json_set(CAST(body AS TEXT), \\'$.heard\\', \\'\\') AS BLOB); END')\n"
     )
     done = duckwalk("drill", "Duck Killed", "--short", PYTHONPATH=tmp_path)

@@ -40,13 +40,16 @@ class Memory:
         return bool(self._store.execute("SELECT * FROM delivered").fetchone())
 
     def keep(self, walk: Walk, laptop: str) -> None:
-        beyond = "number IN (SELECT number FROM remembered ORDER BY number DESC LIMIT -1 OFFSET ?)"
+        row = (walk.id, laptop, walk.mission, _encoded_facts(walk.entries))
+        latest = "SELECT number FROM remembered {} ORDER BY number DESC LIMIT ?"
+        latest_missions, latest_walks = latest.format("WHERE mission != ''"), latest.format("")
         with transaction(self._store):
-            row = (walk.id, laptop, walk.mission, _encoded_facts(walk.entries))
-            self._store.execute("INSERT OR REPLACE INTO remembered VALUES (NULL, ?, ?, ?, ?)", row)
-            self._store.execute(f"UPDATE remembered SET mission = '' WHERE {beyond}", (MISSIONS,))
-            self._store.execute("DELETE FROM remembered WHERE mission = '' AND CAST(facts AS TEXT) = '[]'")
-            self._store.execute(f"DELETE FROM remembered WHERE {beyond}", (WALKS,))
+            run = self._store.execute
+            run("UPDATE remembered SET mission = '' WHERE mission = ?", (walk.mission,))  # so that it counts once
+            run("INSERT OR REPLACE INTO remembered VALUES (NULL, ?, ?, ?, ?)", row)
+            run(f"UPDATE remembered SET mission = '' WHERE number NOT IN ({latest_missions})", (MISSIONS,))
+            run("DELETE FROM remembered WHERE mission = '' AND CAST(facts AS TEXT) = '[]'")
+            run(f"DELETE FROM remembered WHERE number NOT IN ({latest_walks})", (WALKS,))
 
     def delivered(self, walk_id: str, laptop: str) -> None:
         with transaction(self._store):

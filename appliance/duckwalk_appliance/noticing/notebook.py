@@ -18,7 +18,7 @@ from duckwalk_appliance.engines import jobs
 from duckwalk_appliance.engines.jobs import Job, Result
 from duckwalk_appliance.engines.supervisor import Supervisor, Ticket, Urgency
 from duckwalk_appliance.inbox import Inbox
-from duckwalk_appliance.noticing.requests import KINDS, Request, Requests
+from duckwalk_appliance.noticing.requests import KINDS, READINGS, Request, Requests
 from duckwalk_appliance.storage.journal import Journal
 from duckwalk_appliance.walk import Event, Phase
 
@@ -55,6 +55,9 @@ class Notebook:
         self._request: Request | None = None
         self._withheld, self._is_first_phrase = "", False
         self._answer: Callable[[], None] = lambda: None
+        self._last_walk: tuple[Notice, str] = "walk", ""
+        """Its kind and its mission, for an afterthought."""
+        self._is_afterthought = False
 
     def invite(self, kind: Notice) -> None:
         """To the kind of walk that the next press starts. With none, it is up to the breadcrumb again."""
@@ -73,7 +76,7 @@ class Notebook:
         """What the first words of a talk ask for in its place."""
         if self._journal.walk.notice or self._journal.walk.has_words:
             return None
-        if (request := self._requests.made_by(phrase)) in (None, Request.MISSION):
+        if (request := self._requests.made_by(phrase)) not in (*KINDS, *READINGS):
             return None
         self._request = request
         return Event.ASKED_TO_NOTICE if request in KINDS else Event.ASKED_TO_READ
@@ -101,16 +104,24 @@ class Notebook:
             self._write(jobs.Note(walk.mission, note.heard, self._config.name))
         elif phase == Phase.CLOSING:
             return Event.ALL_NOTED
+        elif self._request == Request.END:
+            return Event.AGREED_TO_END
         elif self._request in KINDS or not walk.mission:
             self._choose_mission()
+        elif self._is_afterthought:
+            return Event.ALL_NOTED if walk.entries else Event.NOTHING_NOTED
         else:
             return Event.PONDERED
         return None
 
     def take_notice(self) -> None:
         self._journal.turn_to_notice(self.kind_due or "walk")
-        self._withheld, self._is_first_phrase = "", False
+        self._withheld, self._is_first_phrase, self._is_afterthought = "", False, False
         self.invite("")
+
+    def take_afterthought(self) -> None:
+        self._journal.turn_to_notice(*self._last_walk)
+        self._is_afterthought = True
 
     def take_up_notes(self) -> None:
         self._report(
@@ -137,6 +148,10 @@ class Notebook:
         request, self._request = self._request, None
         if request == Request.MISSION:
             self.repeat_mission()
+        elif request == Request.SCRATCH:
+            self._say(
+                self._lines.line("notice.scratched" if self._journal.drop_entry() else "notice.nothing_to_scratch")
+            )
         elif request:
             self._read(request)
         else:
@@ -153,7 +168,8 @@ class Notebook:
         self._journal.abandon()
 
     def welcome_back(self) -> None:
-        notes = len(self._journal.walk.entries)
+        walk = self._journal.walk
+        self._last_walk, notes = (walk.notice, walk.mission), sum(bool(entry.facts) for entry in walk.entries)
         self._say(self._lines.line("notice.ended" if notes else "lines.empty_walk", notes=counted(notes, "note")))
 
     @property
@@ -171,7 +187,7 @@ class Notebook:
         def recalled(result: Result) -> None:
             if not isinstance(result, str):
                 self._failed(result)
-            self._say(result if isinstance(result, str) else self._lines.line("pairing.crashed"))
+            self._say(result if isinstance(result, str) else self._lines.line("notice.cannot_recall"))
 
         if request == Request.READ_BACK and (entry := self._journal.last_entry()):
             self._say(entry.text)
@@ -184,7 +200,7 @@ class Notebook:
                 self._failed(result)
             mission = result if isinstance(result, str) else self._lines.line("notice.any_mission")
             self._journal.set_mission(kind, mission)
-            self._request = None
+            self._request, self._is_afterthought = None, False
             self._answer = partial(self._say, self._lines.line("notice.mission", mission=mission), slowly=True)
             self._report(Report("mission", f"Gave a mission of the kind {kind}.", {"kind": kind, "text": mission}))
 
@@ -199,9 +215,9 @@ class Notebook:
                 self._failed(result)
                 if note.with_model:
                     return self._write(jobs.Note(note.mission, note.said, note.walker, with_model=False))
-                result = Entry(note.said, note.said, mission=note.mission)
+                result = Entry(note.said, note.said, (Fact(note.said, note.said),), note.mission)
             self._journal.add_entry(result)
-            self._owe("notice.noted")
+            self._owe("notice.noted" if result.facts else "notice.nothing_in_it")
             line = f"Note {len(self._journal.walk.entries)}: {counted(len(result.facts), 'fact')}, {result.source}."
             return self._report(Report("noted", line, to_builtins(result)))
 

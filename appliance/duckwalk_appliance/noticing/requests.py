@@ -16,9 +16,12 @@ class Request(StrEnum):
     MISSION = auto()
     READ_BACK = auto()
     REMEMBERED = auto()
+    SCRATCH = auto()
+    END = auto()
 
 
 KINDS = (Request.WALK, Request.NATURE, Request.EXPLORE)
+READINGS = (Request.READ_BACK, Request.REMEMBERED)
 
 
 class Requests:

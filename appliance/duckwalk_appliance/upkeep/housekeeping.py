@@ -15,6 +15,8 @@ from duckwalk_firmware import cues
 from duckwalk_firmware.body import Body
 
 _FEEL_S = 2
+_CARD_WELL_S = 600
+"""A card that has been well for so long is warned of again. One that is nearly full comes and goes with each write."""
 
 
 class Housekeeping:
@@ -31,7 +33,7 @@ class Housekeeping:
     ) -> None:
         self.battery = BatteryWatch(body.gauge)
         self.pace = Pace()
-        self._felt_s, self._was_eager = 0.0, True
+        self._felt_s, self._card_failed_s, self._was_eager = 0.0, 0.0, True
         self._told_of_lost_mic = self._told_of_lost_speaker = False
         self.is_linked = self.is_off = self._has_warned_of_card = False
         self.put_off: Callable[[], None] = lambda: None
@@ -49,6 +51,9 @@ class Housekeeping:
     def tick(self, now_s: float) -> None:
         self.battery.tick(now_s)
         self._journal.card.tick(now_s)
+        if self._journal.card.is_failing:
+            self._card_failed_s = now_s
+        self._has_warned_of_card &= now_s - self._card_failed_s < _CARD_WELL_S
         if now_s - self._felt_s >= _FEEL_S:
             self._felt_s = now_s
             self.pace.feel(self._body.temperature_c())
