@@ -195,7 +195,7 @@ MORE = " ".join(f"[ a {colour} van ] {{ in the long back lane ] +" for colour in
 @pytest.mark.parametrize(
     ("marked", "kept", "left_out", "not_remembered"),
     [
-        ("[ a boat ] + it takes me back # there are [ seals ] +", "takes me back. there are seals", "\0", "seals"),
+        ("[ a boat ] + it takes me back # there are [ seals ] +", "takes me back", "\0", "seals"),
         ("[ a boat ] + that summer in maine ~ there were [ seals ] ~", "in maine. there were seals", "\0", "seals"),
         (f"{FILLER} {MORE} we rented a big old cottage by the sea one summer ~ seals ~", "van", "seals", "seals"),
         ("[ a bench ] { by the bank ] + [ a dog ] + the bench is at the school <", "school", "\0", "a bench"),
