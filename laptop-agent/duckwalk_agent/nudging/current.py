@@ -1,5 +1,6 @@
 """The score and the policy over the laptop's store. The agent and the commands that answer it both come here."""
 
+import os
 import sqlite3
 from pathlib import Path
 
@@ -28,6 +29,13 @@ class NudgedAbout(Struct, frozen=True):
     features: Features = {}
 
 
+class WalkAskedFor(Struct, frozen=True):
+    """When, and in which project."""
+
+    t: float = 0
+    folder: bytes = b""
+
+
 def scorer(store: sqlite3.Connection) -> Scorer:
     personal, opinion = recall(store, Personal), recall(store, Opinion)
 
@@ -44,10 +52,10 @@ def current_moment(store: sqlite3.Connection, now: float, idle_s: float | None =
 
 
 def current_project(store: sqlite3.Connection, now: float) -> Path | None:
-    """Where something has just failed, or else where you worked last."""
-    trouble = current_moment(store, now).trouble
+    """Where something has just failed, unless you have since asked for a walk; or else where you worked last."""
+    trouble, asked = current_moment(store, now).trouble, recall(store, WalkAskedFor)
     if trouble and now - trouble.last_failed_at <= _LIVE_S:
-        return trouble.project
+        return Path(os.fsdecode(asked.folder)) if trouble.last_failed_at < asked.t <= now else trouble.project
     return next(iter(latest_projects(store, 1)), None)
 
 

@@ -17,7 +17,7 @@ from duckwalk_agent.journal.forgetting import forget_journal
 from duckwalk_agent.laptop import Laptop
 from duckwalk_agent.link.reach import duck_is_there, wait_for_delivery
 from duckwalk_agent.notices import take_from_prompt, take_nudge_from_prompt
-from duckwalk_agent.nudging.current import NudgedAbout
+from duckwalk_agent.nudging.current import NudgedAbout, WalkAskedFor
 from duckwalk_agent.nudging.policy import PolicyState
 from duckwalk_agent.storage.memory import recall, remember
 from duckwalk_agent.stuck.personal import Opinion, Personal
@@ -81,7 +81,7 @@ def _forget_the_desk(store: sqlite3.Connection) -> None:
     store.execute("DELETE FROM signals")
     store.execute("DELETE FROM answers")
     forget_desk(store)
-    for blank in (Personal(), Opinion(), NudgedAbout(), replace(recall(store, PolicyState), reason="")):
+    for blank in (Personal(), Opinion(), NudgedAbout(), WalkAskedFor(), replace(recall(store, PolicyState), reason="")):
         remember(store, blank)
 
 

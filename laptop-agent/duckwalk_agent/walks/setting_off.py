@@ -15,7 +15,7 @@ from duckwalk_agent.breadcrumb import make_breadcrumb
 from duckwalk_agent.laptop import Laptop
 from duckwalk_agent.link.reach import PATIENCE_S, duck_is_there, wait_for_delivery
 from duckwalk_agent.notices import take_nudge_from_prompt
-from duckwalk_agent.nudging.current import answer, current_moment, current_project
+from duckwalk_agent.nudging.current import WalkAskedFor, answer, current_moment, current_project
 from duckwalk_agent.nudging.policy import Event
 from duckwalk_agent.signals.kinds import Activity
 from duckwalk_agent.signals.store import latest_projects, record
@@ -58,7 +58,7 @@ def set_off(laptop: Laptop, root: Path, from_the_desk: Breadcrumb | None = None,
     """With no duck in reach, this process becomes `duckwalk talk`."""
     if from_the_desk:
         remember(laptop.store, Handover(time.time(), from_the_desk))
-    if call_duck(laptop, root, notice):
+    if call_duck(laptop, root, notice, is_project=bool(from_the_desk)):
         print(
             f"The duck has {'a mission for you' if notice else 'your place'}, and is buzzing. Press its button and go."
         )
@@ -69,17 +69,19 @@ def set_off(laptop: Laptop, root: Path, from_the_desk: Breadcrumb | None = None,
     os.execv(sys.executable, [sys.executable, "-P", "-m", "duckwalk", "talk", *["--notice", notice] * bool(notice)])
 
 
-def call_duck(laptop: Laptop, root: Path, notice: Notice = "") -> bool:
+def call_duck(laptop: Laptop, root: Path, notice: Notice = "", is_project: bool = False) -> bool:
     """True once the duck has the breadcrumb and the buzz."""
     store, now = laptop.store, time.time()
     answer(store, Event.ACCEPTED, now, laptop.config.agent)
     take_nudge_from_prompt(laptop.folders.state)
     if not duck_is_there(laptop):
         return False
-    if not ((root / ".git").exists() or root in latest_projects(store, _KNOWN_PROJECTS)):
+    if not (is_project or (root / ".git").exists() or root in latest_projects(store, _KNOWN_PROJECTS)):
         root = current_project(store, now) or root
     if not laptop.privacy.excludes(root):
-        record(store, root, Activity(now))  # so that the press asks for this project too
+        # So that the press asks for this project too.
+        record(store, root, Activity(now))
+        remember(store, WalkAskedFor(now, os.fsencode(root)))
     mailbox = Mailbox(store, "laptop")
     posted = {mailbox.post(with_handover(store, make_breadcrumb(store, root, now, laptop.privacy), now))}
     nudge = Nudge("You asked for a walk.", round(current_moment(store, now).score, 2), notice=notice)
