@@ -71,7 +71,7 @@ class Account {
 """
 ACCOUNT_TEST = """\
 class AccountTest {
-    void grows() {
+    @Test void grows() {
         Account account = new Account();
         account.addInterest(5);
         assertEquals(1050, account.getBalance());
@@ -147,7 +147,7 @@ def root(tmp_path, home):
             "AssertionFailedError: expected: <1050> but was: <1000>\n\tat AccountTest.grows(AccountTest.java:5)",
             ["Account.java:7", "AccountTest.java:5"],
             "`addInterest`",
-            "",
+            "grows",
             id="a getter",
         ),
         pytest.param(
@@ -206,10 +206,19 @@ def test_words_lead_to_a_function_and_the_question_is_about_that_one(root, quest
     assert "`weeks`" not in answer["question"]
 
 
-def test_of_verbose_go_output_only_the_first_failed_test_s_part_is_read():
-    tests = [("A", "PASS"), ("B", "FAIL"), ("C", "FAIL")]
-    log = "".join(f"=== RUN   Test{name}\n    a_test.go:3: {name}!\n--- {end}: Test{name}\n" for name, end in tests)
-    assert [name for name, _ in tests if f"{name}!" in Failure.first_in(log, "").details] == ["B"]
+@pytest.mark.parametrize(
+    "account",
+    [
+        "=== RUN   TestA\n    a_test.go:3: {}\n--- FAIL: TestA (0.00s)\n",
+        " FAIL  a.test.ts > cart > adds\nAssertionError: {}\n ❯ a.test.ts:3:5\n",
+        "  1) cart\n       adds:\n     TypeError: {}\n      at Context.<anonymous> (a.js:3:5)\n",
+        "[ERROR] ATest.adds -- Time elapsed: 0.02 s <<< FAILURE!\nError: {}\n\tat ATest.adds(ATest.java:3)\n",
+        "ATest > adds() FAILED\n    java.lang.Error: {} at ATest.java:3\n",
+    ],
+)
+def test_of_several_failures_only_the_first_is_read(account):
+    details = Failure.first_in(account.format("apples") + account.format("pears"), "").details
+    assert ("apples" in details, "pears" in details) == (True, False)
 
 
 @pytest.mark.parametrize(

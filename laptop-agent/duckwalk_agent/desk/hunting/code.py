@@ -43,8 +43,8 @@ class Function:
     @property
     def test_name(self) -> str:
         """What its runner calls it, where the code alone shows that."""
-        title = _TEST_CALLBACK.match("".join(self.lines[:1]))
-        return title[1] if title else self.name * bool(_TEST_NAME.match(self.name))
+        title = _TEST_CALLBACK.match(heading := "".join(self.lines[:1]))
+        return title[1] if title else self.name * bool(_TEST_NAME.match(self.name) or "@Test" in heading)
 
     @property
     def is_plumbing(self) -> bool:

@@ -12,9 +12,10 @@ from duckwalk_agent.signals.recorder import safe
 MAX_QUESTION_CHARACTERS = 20_000
 _DETAIL_CHARACTERS = 20_000
 """A longer failure is read from its excerpt, since redaction is slow."""
-# How pytest, unittest, jest, go, cargo and TAP begin the account of each failed test.
+# How pytest, unittest, jest, go, cargo and TAP, then vitest, mocha, Maven and Gradle, begin each failed test.
 _EACH_FAILURE = re.compile(
-    r"^(?=_{3,} .* _{3,}$|(?:FAIL|ERROR): \w+ \(| *● (?!Console)|--- FAIL: |---- \S+ stdout ----|not ok \d)",
+    r"^(?=_{3,} .* _{3,}$|(?:FAIL|ERROR): \w+ \(| *● (?!Console)|--- FAIL: |---- \S+ stdout ----|not ok \d"
+    r"| FAIL +\S+ > |  \d+\) |.* <<< (?:FAILURE|ERROR)!$|\w+ > .* FAILED$)",
     re.MULTILINE,
 )
 _EACH_GO_TEST = re.compile(r"^=== RUN +\w+$", re.MULTILINE)

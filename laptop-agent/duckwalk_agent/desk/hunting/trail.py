@@ -100,8 +100,8 @@ class Trail:
         culprits = self._changed_from([lead.function for lead in leads])
         feeding = [one for top, line in inside[:1] for one in self._code.called(bare(top.statement(line)), top)]
         called = [Lead(one, one.line, Why.CALLED) for one in feeding]
-        test = [Lead(one.function, one.line, Why.FROM_TEST) for one in checks[:1]]
-        return [*leads[:1], *culprits[:1], *leads[1:], *test, *called]
+        in_the_test = [Lead(one.function, one.line, Why.FROM_TEST) for one in checks[:1]]
+        return [*leads[:1], *culprits[:1], *leads[1:], *in_the_test, *called]
 
     def _frames(self, log: str) -> list[Frame]:
         """One past a file's end is from an older version."""
