@@ -103,6 +103,7 @@ def test_a_duck_is_paired_at_the_second_try_is_given_a_network_and_a_headset_and
 def test_a_card_pairs_it_too_and_a_lost_duck_is_shut_out(house):
     (boot := house.folder / "bootfs").mkdir()
     assert house.run("pair", "--card", boot, "--wifi", CAFE.ssid.decode(), stdin=CAFE.password).returncode == 0
+    (house.duck_home / "keys.json").write_bytes(b"\0" * 99)  # damaged keys do not stand in its way
     take(boot / FILE_NAME, house.duck_home)
     house.start()
     assert house.said() == "We're paired. I'm on the network Zoë's \"Café\"."

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from duckwalk.errors import DuckWalkError
-from duckwalk.link.keys import all_keys
+from duckwalk.link.keys import DamagedKeys, all_keys, save_keys
 from duckwalk.pairing.card_file import FILE_NAME, read_card_file
 from duckwalk.pairing.roster import admitted
 from duckwalk.settings.folders import Folders
@@ -20,7 +20,10 @@ def take(path: Path, config_folder: Path) -> None:
     with path.open("rb") as saved:
         write_whole(config_folder / FILE_NAME, saved.read(MAX_BYTES + 1))
     if (file := read_card_file(path)).keys:
-        admitted(all_keys(config_folder), file.keys, file.is_only)
+        try:
+            admitted(all_keys(config_folder), file.keys, file.is_only)
+        except DamagedKeys:  # the duck cannot start with them, and the card is the one way in that needs no login
+            save_keys(config_folder, [])
 
 
 if __name__ == "__main__":

@@ -41,6 +41,10 @@ class Keys(Struct, frozen=True):
         return f"Keys(duck={self.duck!r}, key_id={self.key_id!r})"
 
 
+class DamagedKeys(DuckWalkError):
+    pass
+
+
 class _Versioned(Struct):
     version: int = 1
     """Version 1 was one set of keys, with no list around it."""
@@ -73,7 +77,7 @@ def all_keys(config_folder: Path) -> tuple[Keys, ...]:
             return (msgspec.json.decode(text, type=Keys),)
         if keys := msgspec.json.decode(text, type=_KeyFile).keys:
             return keys
-    raise DuckWalkError(f"{path} is damaged. Delete it, and run: duckwalk pair")
+    raise DamagedKeys(f"{path} is damaged. Delete it, and run: duckwalk pair. A duck also takes: duckwalk pair --card")
 
 
 def save_keys(config_folder: Path, keys: Sequence[Keys]) -> None:
