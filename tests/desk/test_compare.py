@@ -1,5 +1,6 @@
 import time
 from email.utils import formatdate
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -32,8 +33,10 @@ def test_a_tuned_model_and_two_servers_stand_side_by_side_with_tokens_and_time(s
 
 
 def test_another_machine_needs_an_opt_in_and_nobody_is_asked_until_every_model_is_in_order(shop, home):
-    (home / "providers.toml").write_text('[far]\nurl = "https://models.invalid/v1"\nkey = "FAR_KEY"\n')
     with chat_server(GOOD) as (near, requests):
+        # This address counts as another machine, and would reach only the test's own server.
+        far = f"https://0.0.0.0:{urlsplit(near).port}"
+        (home / "providers.toml").write_text(f'[far]\nurl = "{far}"\nkey = "FAR_KEY"\n')
         refused = compare(shop, near, "far:big")
         keyless = compare(shop, near, "far:big", more=["--allow-remote"])
     assert (refused.status, "--allow-remote" in refused.err) == (2, True)
