@@ -3,7 +3,9 @@
 import sqlite3
 import threading
 import time
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from functools import partial
 
 import msgspec
 from gpiozero.pins.mock import MockFactory
@@ -54,13 +56,12 @@ def talk(laptop: Laptop, profile: str | None, notice: Notice = "") -> None:
         else:
             button.pin.drive_low()
 
-    def press_on_enter(duck: Duck) -> None:
-        for _ in typed_lines():
-            if has_asked.is_set():  # an earlier Enter was meant to start the walk, which needs none
-                duck.inbox.later(enter)(duck)
+    def press(duck: Duck) -> None:
+        if has_asked.is_set():  # an earlier Enter was meant to start the walk, which needs none
+            duck.inbox.later(enter)(duck)
 
     engines = Engines.configured(laptop.folders, profile)
-    with assemble("talk", body, engines, config, report) as parts:
+    with assemble("talk", body, engines, config, report) as parts, _on_enter(partial(press, parts.duck)):
         duck = parts.duck
         _remind(parts.journal, store)
         breadcrumb = with_handover(
@@ -73,7 +74,6 @@ def talk(laptop: Laptop, profile: str | None, notice: Notice = "") -> None:
         else:
             story.chapter("Talk when the duck has finished. Press Enter to end the walk.")
             story.line("where", "\n".join([breadcrumb.note, *unseen_failure(breadcrumb)]))
-        threading.Thread(target=press_on_enter, args=[duck], daemon=True).start()
         duck.resume()
         if duck.state.phase == Phase.IDLE:
             duck.notebook.invite(notice)
@@ -83,12 +83,29 @@ def talk(laptop: Laptop, profile: str | None, notice: Notice = "") -> None:
             duck.tick()
             if stopping():
                 duck.happen(Event.PRESSED)
-        is_filed = parts.journal.undelivered
         with closing(Traces(config.tracing, report)) as traces:
-            _hand_over(parts.journal, store, traces)
+            is_filed = _hand_over(parts.journal, store, traces)
         if is_filed:
             story.chapter("Your notes" if (latest := find_walk(store, None)).walk.notice else "Your brief")
             story.line("", brief_text(latest))
+        elif not notice:
+            story.chapter("Nothing was heard, so no walk was kept. If you did speak, run: duckwalk doctor")
+
+
+@contextmanager
+def _on_enter(act: Callable[[], object]) -> Iterator[None]:
+    """The thread outlives the walk, so it lets go of the duck: soxr prints a screenful if it is still held at exit."""
+    acts = {"enter": act}
+
+    def read() -> None:
+        for _ in typed_lines():
+            acts.get("enter", lambda: None)()
+
+    threading.Thread(target=read, daemon=True).start()
+    try:
+        yield
+    finally:
+        acts.clear()
 
 
 def _remind(journal: Journal, store: sqlite3.Connection) -> None:
@@ -98,17 +115,22 @@ def _remind(journal: Journal, store: sqlite3.Connection) -> None:
         journal.memory.keep(walk, "")
 
 
-def _hand_over(journal: Journal, store: sqlite3.Connection, traces: Traces) -> None:
-    """The draft is final here: the laptop's own model wrote it."""
+def _hand_over(journal: Journal, store: sqlite3.Connection, traces: Traces) -> bool:
+    """Whether a walk was kept. Its draft is final here: the laptop's own model wrote it."""
+    is_filed = False
     for sequence in journal.mailbox.waiting(time.time()):
         walk = msgspec.json.decode(journal.mailbox.body(sequence), type=Walk)
-        keep_walk(store, walk, time.time())
-        traces.came_home(walk, time.time())
-        keep_final_brief(store, walk.id, walk.draft)
-        mark_shown(store, find_walk(store, walk.id).number)
+        if walk.notice or any(turn.heard for turn in walk.turns):  # a false start would hide the last real brief
+            keep_walk(store, walk, time.time())
+            traces.came_home(walk, time.time())
+            keep_final_brief(store, walk.id, walk.draft)
+            mark_shown(store, find_walk(store, walk.id).number)
+            is_filed = True
         journal.mailbox.acknowledge(sequence)
         journal.erase_delivered(walk)
     journal.memory.forget_laptop("")
     journal.card.wipe_soon()
     journal.card.tick(time.monotonic())
-    end_handover(store)
+    if is_filed:
+        end_handover(store)
+    return is_filed

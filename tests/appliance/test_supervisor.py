@@ -1,6 +1,7 @@
 import os
 import queue
 import signal
+import threading
 import time
 from contextlib import closing
 from dataclasses import replace
@@ -89,3 +90,9 @@ def test_between_walks_the_models_are_let_go_or_paged_out_and_come_back(engines,
         until(lambda: supervisor.rest(time.monotonic() + 60) or not is_resident())
         supervisor.rouse()
         assert (done(supervisor, REPLY).source != "prepared", is_resident()) == (True, True)
+
+
+def test_closing_leaves_no_thread_behind(engines):
+    before = set(threading.enumerate())
+    Supervisor(engines, lambda _: None).close()
+    until(lambda: set(threading.enumerate()) <= before, 10)

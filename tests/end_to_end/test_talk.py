@@ -1,5 +1,6 @@
 """`duckwalk talk` on a virtual sound card: PulseAudio's null sinks, reached through ALSA as real hardware would be."""
 
+import signal
 import subprocess
 
 import numpy as np
@@ -11,7 +12,7 @@ from duckwalk_firmware.sound.files import write_file
 from duckwalk_lab.demo.shop import Shop
 from duckwalk_lab.program import command_line
 from tests.support.sound_server import sound_server
-from tests.support.world import duckwalk, printed, until
+from tests.support.world import duckwalk, printed, refusal, until
 
 
 @pytest.fixture
@@ -61,3 +62,19 @@ def test_talk_holds_a_conversation_through_the_sound_card(card, engines, walker,
     assert "total" in walk["next_step"]
     aloud = " ".join(turn.text for turn in hear_turns([np.fromfile(room, np.float32)], engines.hearing().transcribe))
     assert "print the total" in aloud.lower()
+
+
+def test_a_talk_that_is_stopped_before_a_word_keeps_no_walk_and_ends_quietly(card, engines, tmp_path):
+    command, screen = command_line("talk", "--profile", "laptop"), tmp_path / "screen"
+    settings = card | {"DUCKWALK_MODELS": str(engines.folders.models)}
+    with screen.open("wb") as shown:
+        pipes = {"stdin": subprocess.PIPE, "stdout": shown, "stderr": shown}
+        with subprocess.Popen(command, cwd=tmp_path, env=settings, **pipes) as talk:
+            try:
+                until(lambda: "move:" in screen.read_text())
+                talk.send_signal(signal.SIGINT)
+                assert talk.wait(60) == 0  # with its input still open, as a terminal's is
+            finally:
+                talk.kill()
+    assert screen.read_text().endswith("no walk was kept. If you did speak, run: duckwalk doctor\n")
+    assert "no walks yet" in refusal(duckwalk("brief"))

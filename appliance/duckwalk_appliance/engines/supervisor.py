@@ -69,7 +69,8 @@ class Supervisor:
         self._busy_since_s: float | None = None
         if failure := self._start():
             raise DuckWalkError(failure.cause)
-        threading.Thread(target=self._serve, daemon=True).start()
+        self._thread = threading.Thread(target=self._serve, daemon=True)
+        self._thread.start()
 
     @property
     def is_stuck(self) -> bool:
@@ -98,13 +99,19 @@ class Supervisor:
         self._is_roused = True
 
     def close(self) -> None:
-        self._closed = True
+        """Its thread ends too, or it would hold the whole duck at exit, which soxr reports as a leak."""
+        with self._changed:
+            self._closed = True
+            self._changed.notify()
         self._process.stop()
+        self._thread.join(1)
 
     def _serve(self) -> None:
-        while not self._closed:
+        while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._tickets)
+                self._changed.wait_for(lambda: self._tickets or self._closed)
+                if self._closed:
+                    return
                 ticket = min(self._tickets, key=lambda ticket: ticket.urgency)
             began_s = time.monotonic()
             result = None if ticket.cancelled else self._do(ticket)

@@ -62,7 +62,7 @@ def breadcrumb_text(breadcrumb: Breadcrumb) -> str:
 
 def unseen_failure(breadcrumb: Breadcrumb) -> list[str]:
     """At a plain prompt only a command's status is seen, and nothing else would tell you so."""
-    advice = "The duck saw that it failed, but not how. To show it, run the command as: duckwalk run -- CMD"
+    advice = "The duck saw that it failed, but not how. To show it, use: duckwalk run -- CMD"
     return [advice] if breadcrumb.command and not breadcrumb.error else []
 
 
