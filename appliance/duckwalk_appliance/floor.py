@@ -59,7 +59,8 @@ class Floor:
                 self._thinker.think(Talk(journal.breadcrumb, journal.turns_with(words)), self._left_s)
             else:
                 self._thinker.drop()
-            self._thinker.use_spare_time(Talk(journal.breadcrumb, tuple(journal.walk.turns)), self._due_s)
+            turns = journal.turns_with(preview) if (preview := self._ear.preview) else tuple(journal.walk.turns)
+            self._thinker.use_spare_time(Talk(journal.breadcrumb, turns), self._due_s)
 
     def observe(self, phase: Phase) -> Event | None:
         ear, unanswered, reply = self._ear, self._journal.unanswered, self._thinker.reply

@@ -69,6 +69,10 @@ class Ear:
         return self._words.found_words
 
     @property
+    def preview(self) -> str:
+        return self._words.preview
+
+    @property
     def silence_s(self) -> float:
         return self._finder.silence_s
 

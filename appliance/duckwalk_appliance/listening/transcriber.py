@@ -14,9 +14,13 @@ from duckwalk_appliance.listening.echo import is_echo
 from duckwalk_appliance.listening.phrases import Phrase
 from duckwalk_appliance.upkeep.pace import Pace
 
+_PREVIEW_EVERY_S = 2.5
+"""Of speech. Each preview recognises the phrase again from its start."""
+
 
 @dataclass
 class _Recognition:
+    start_s: float
     end_s: float
     ticket: Ticket
     result: Result = None
@@ -33,12 +37,16 @@ class Transcriber:
         """What the duck was saying as this phrase began."""
         self.found_words = False
         """In the latest phrase, even if only the wake word."""
+        self.preview = ""
+        """The beginning of a long phrase, for the model to read while the rest is said. It is never journalled."""
         self._engines, self._inbox, self._pace, self._heard = engines, inbox, pace, heard
         self._wake_word = lines.pattern("heard.wake_word", r"^\W*(?:%s)\b\W*")
         self._up_to_wake_word = lines.pattern("heard.misheard_wake_word", r"^.{0,30}?\b(?:%s)\b\W*")
         self._was_woken = False
         self._waiting: deque[_Recognition] = deque()
         self._guess: _Recognition | None = None
+        self._previewing: _Recognition | None = None
+        self._previewed_s = 0.0
 
     @property
     def is_behind(self) -> bool:
@@ -61,12 +69,17 @@ class Transcriber:
             recognition.is_late = True
 
     def guess(self, so_far: Callable[[], Phrase] | None) -> None:
-        """With None, the walker has gone on, and the guess is dropped."""
+        """With None, the walker has gone on, and the guess is dropped or becomes a preview."""
         if so_far and not self._guess:
+            self._stop_previewing()
             self._guess = self._recognise(so_far())
-        elif self._guess and not so_far:
-            self._guess.ticket.cancelled = True
+        elif (guess := self._guess) and not so_far:
             self._guess = None
+            if guess.end_s - max(guess.start_s, self._previewed_s) >= _PREVIEW_EVERY_S:
+                self._previewing, self._previewed_s = guess, guess.end_s
+                self._deliver()
+            else:
+                guess.ticket.cancelled = True
 
     def take(self, phrases: list[Phrase]) -> None:
         for phrase in phrases:
@@ -75,9 +88,16 @@ class Transcriber:
                 self._guess = None
             else:
                 self.guess(None)
+                self._stop_previewing()
                 self._waiting.append(self._recognise(phrase))
-            self._was_woken, self.spoken_over = False, ""
+            self._was_woken, self.spoken_over, self._previewed_s = False, "", 0
         self._deliver()
+
+    def _stop_previewing(self) -> None:
+        """What may be the turn's end must not wait behind one."""
+        if self._previewing:
+            self._previewing.ticket.cancelled = True
+        self._previewing = None
 
     def _recognise(self, phrase: Phrase) -> _Recognition:
         wake_word, spoken_over = self._up_to_wake_word if self._was_woken else self._wake_word, self.spoken_over
@@ -91,10 +111,13 @@ class Transcriber:
             self._deliver()
 
         ticket = Ticket(Hear(phrase.samples, self.breadcrumb), Urgency.HEARING, self._inbox.later(recognised))
-        recognition = _Recognition(phrase.end_s, self._engines.submit(ticket))
+        recognition = _Recognition(phrase.start_s, phrase.end_s, self._engines.submit(ticket))
         return recognition
 
     def _deliver(self) -> None:
+        if self._previewing and isinstance(self._previewing.result, str):
+            self.preview, self._previewing = self._previewing.result, None
         while self._waiting and self._waiting[0].result is not None:
             first = self._waiting.popleft()
+            self.preview = ""
             self._heard(first.result, first.is_late)
