@@ -59,7 +59,9 @@ def run(arguments: Namespace) -> None:
             f"DuckWalk, with the {engines.profile.name} profile{'' if speaker else ' and no sound'}. Waking the duck."
         )
         mind = asdict(config.mind) | {"profile": engines.profile.name}
-        with Rig(Path(scratch), {"mind": mind}) as rig:
+        # With no sound nobody is kept waiting, so a busy computer still shows the model's own questions.
+        walk = {} if speaker else {"answer_within_s": 60}
+        with Rig(Path(scratch), {"mind": mind, "walk": walk}) as rig:
             for own in folders.config.glob("*"):  # the user's wording, and a model kept beside it
                 if own.suffix in (".toml", ".gguf") and own.name != "config.toml":
                     (rig.duck_home / own.name).symlink_to(own)
