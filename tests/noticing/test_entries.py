@@ -100,6 +100,8 @@ def test_each_rule_is_checked(plain, entry, fault):
     ("said", "text", "things"),
     [
         ("Um, so, I saw a heron by the wall. That's all.", "I saw a heron by the wall.", ["a heron"]),
+        ("I saw a heron. That's all, I'm home now. Over and out.", "I saw a heron.", ["a heron"]),
+        ("I'm home now, and there's a robin.", "I'm home now, and there's a robin.", ["a robin"]),
         ("I saw a crow, no, a jackdaw.", "I saw a jackdaw.", ["a jackdaw"]),
         ("I saw a fox. No wait, it was a dog.", "I saw a fox. No wait, it was a dog.", []),
         ("I saw a fox. Cold out. It wasn't a fox, really.", "I saw a fox. Cold out. It wasn't a fox, really.", []),
