@@ -13,13 +13,11 @@ from gpiozero.pins.mock import MockFactory
 from duckwalk.messages import Notice, Walk
 from duckwalk.reports import Report, until_stopped
 from duckwalk.text import typed_lines
-from duckwalk_agent.breadcrumb import make_breadcrumb
 from duckwalk_agent.laptop import Laptop
 from duckwalk_agent.nudging import policy
 from duckwalk_agent.nudging.current import answer
-from duckwalk_agent.projects.repository import project_here
 from duckwalk_agent.walks.display import brief_text, unseen_failure
-from duckwalk_agent.walks.setting_off import end_handover, with_handover
+from duckwalk_agent.walks.setting_off import breadcrumb_here, end_handover
 from duckwalk_agent.walks.store import find_walk, keep_final_brief, keep_walk, latest_notice_walks, mark_shown
 from duckwalk_agent.walks.traces import Traces
 from duckwalk_appliance.assembly import assemble
@@ -64,9 +62,7 @@ def talk(laptop: Laptop, profile: str | None, notice: Notice = "") -> None:
     with assemble("talk", body, engines, config, report) as parts, _on_enter(partial(press, parts.duck)):
         duck = parts.duck
         _remind(parts.journal, store)
-        breadcrumb = with_handover(
-            store, make_breadcrumb(store, project_here(), now := time.time(), laptop.privacy), now
-        )
+        breadcrumb = breadcrumb_here(laptop, time.time())
         parts.journal.keep_breadcrumb(breadcrumb)
         answer(store, policy.Event.ACCEPTED, time.time(), config.agent)
         if notice:

@@ -43,12 +43,12 @@ def make_breadcrumb(store: sqlite3.Connection, root: Path, now: float, privacy: 
     spell = failing_spell(work.runs)
     diff = safe(changes.diff[: 4 * _DIFF_CHARACTERS].rpartition("\n")[0] + "\n").lstrip()
     saved = [edit.file for edit in reversed(work.edits)] if not changes.branch else []
-    files = list(dict.fromkeys([*map(_shown, changes.files[:_MAX_FILES]), *saved]))
+    files = list(dict.fromkeys([*map(shown_name, changes.files[:_MAX_FILES]), *saved]))
     unfinished = [f"in the middle of a {changes.unfinished}"] * bool(changes.unfinished)
     file, line = _place(signals, diff)
     breadcrumb = Breadcrumb(
-        repository=_shown(root.name),
-        branch=_shown(changes.branch),
+        repository=shown_name(root.name),
+        branch=shown_name(changes.branch),
         files=tuple(files[:_MAX_FILES]),
         diff=diff if len(diff) <= _DIFF_CHARACTERS else diff[:_DIFF_CHARACTERS].rpartition("\n")[0],
         command=spell[-1].command if spell else "",
@@ -70,7 +70,7 @@ def make_breadcrumb(store: sqlite3.Connection, root: Path, now: float, privacy: 
     )
 
 
-def _shown(name: str) -> str:
+def shown_name(name: str) -> str:
     return " ".join(safe(name.encode(errors="replace").decode()).split())
 
 

@@ -11,7 +11,8 @@ import pytest
 from duckwalk.messages import Breadcrumb, Brief, Turn, Walk
 from duckwalk_agent.desk.cases.store import all_cases, forget_cases
 from duckwalk_agent.desk.forgetting import forget_desk
-from duckwalk_agent.walks.setting_off import end_handover, with_handover
+from duckwalk_agent.laptop import this_laptop
+from duckwalk_agent.walks.setting_off import breadcrumb_here, end_handover, with_handover
 from duckwalk_agent.walks.store import keep_walk
 from duckwalk_lab.program import command_line
 from tests.support.asking import COUNT_FAILS, desk, project, use_model
@@ -143,3 +144,17 @@ def test_walk_hands_the_talk_to_every_fresh_breadcrumb_of_its_project_until_a_wa
         assert not with_handover(store, Breadcrumb(repository="blog"), now).earlier
         end_handover(store)
         assert with_handover(store, fresh, now) == fresh
+
+
+def test_a_talk_in_a_folder_that_git_ignores_goes_on_at_this_computer(shop, home, monkeypatch):
+    (shop / ".gitignore").write_text("vendor/\n")
+    (vendor := shop / "vendor").mkdir()
+    (vendor / "paging.py").write_text((shop / "shop" / "paging.py").read_text())
+    monkeypatch.setattr(os, "execv", lambda *_: None)
+    monkeypatch.chdir(vendor)
+    with this_laptop() as laptop:
+        assert breadcrumb_here(laptop, time.time()).repository == "shop"
+    talk(vendor, PROBLEM, "/walk")
+    with this_laptop() as laptop:
+        sent = breadcrumb_here(laptop, time.time())
+    assert (sent.repository, sent.earlier[1].heard) == ("vendor", PROBLEM)

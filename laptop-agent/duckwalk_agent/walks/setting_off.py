@@ -11,12 +11,14 @@ from msgspec.structs import replace
 
 from duckwalk.link.mailbox import Mailbox
 from duckwalk.messages import Breadcrumb, Notice, Nudge
-from duckwalk_agent.breadcrumb import make_breadcrumb
+from duckwalk_agent.breadcrumb import make_breadcrumb, shown_name
+from duckwalk_agent.desk.index import desk_root
 from duckwalk_agent.laptop import Laptop
 from duckwalk_agent.link.reach import PATIENCE_S, duck_is_there, wait_for_delivery
 from duckwalk_agent.notices import take_nudge_from_prompt
 from duckwalk_agent.nudging.current import WalkAskedFor, answer, current_moment, current_project
 from duckwalk_agent.nudging.policy import Event
+from duckwalk_agent.projects.repository import project_here
 from duckwalk_agent.signals.kinds import Activity
 from duckwalk_agent.signals.store import latest_projects, record
 from duckwalk_agent.storage.memory import recall, remember
@@ -35,9 +37,8 @@ class Handover(Struct, frozen=True):
 
 def with_handover(store: sqlite3.Connection, breadcrumb: Breadcrumb, now: float) -> Breadcrumb:
     """The failure that was talked about goes too: it may have been piped in, and seen by nobody else."""
-    handover = recall(store, Handover)
-    desk = handover.breadcrumb
-    if desk is None or desk.repository != breadcrumb.repository or abs(now - handover.t) > _HANDOVER_S:
+    desk = _handed_over(store, now)
+    if desk is None or desk.repository != breadcrumb.repository:
         return breadcrumb
     return replace(
         breadcrumb,
@@ -48,6 +49,19 @@ def with_handover(store: sqlite3.Connection, breadcrumb: Breadcrumb, now: float)
         earlier=desk.earlier,
         seance=desk.seance,
     )
+
+
+def breadcrumb_here(laptop: Laptop, now: float) -> Breadcrumb:
+    """For a walk on this computer. A folder that git ignores is a project only to the desk, and so to its handover."""
+    store, root = laptop.store, desk_root(None)
+    if not (desk := _handed_over(store, now)) or desk.repository != shown_name(root.name):
+        root = project_here()
+    return with_handover(store, make_breadcrumb(store, root, now, laptop.privacy), now)
+
+
+def _handed_over(store: sqlite3.Connection, now: float) -> Breadcrumb | None:
+    handover = recall(store, Handover)
+    return handover.breadcrumb if abs(now - handover.t) <= _HANDOVER_S else None
 
 
 def end_handover(store: sqlite3.Connection) -> None:
