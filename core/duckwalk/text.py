@@ -34,6 +34,10 @@ def printable(text: str) -> str:
     return _CONTROL.sub("", "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines))
 
 
+def one_line(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
 def typed_lines() -> Iterator[str]:
     """Standard input for a background thread. It is unbuffered, since Python cannot exit with a buffer's lock held."""
     with open(0, "rb", buffering=0, closefd=False) as keyboard:

@@ -12,7 +12,7 @@ from duckwalk.pairing.card_file import FILE_NAME, read_card_file
 from duckwalk.pairing.errands import JoinWifi, Outcome, PairHeadset, Request, Unpair, UseBroker
 from duckwalk.reports import Report, Reporter
 from duckwalk.settings.wording import Wording
-from duckwalk.text import counted, printable
+from duckwalk.text import counted, one_line
 from duckwalk_appliance.duck import Duck
 from duckwalk_appliance.pairing.child import Child
 from duckwalk_appliance.pairing.keyring import Keyring
@@ -172,7 +172,7 @@ class Setup:
 
     def _tell(self, outcome: Outcome) -> None:
         """The line may name a neighbour's headset."""
-        self._report(Report("outcome", " ".join(printable(outcome.line).split()), {"ok": outcome.ok}))
+        self._report(Report("outcome", one_line(outcome.line), {"ok": outcome.ok}))
         if self._duck.state.phase in AT_REST:
             self._duck.housekeeping.cue(cues.SAVED if outcome.ok else cues.TROUBLE)
             self._duck.say(outcome.line)

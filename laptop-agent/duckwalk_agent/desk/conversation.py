@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from duckwalk.errors import DuckWalkError
 from duckwalk.messages import Breadcrumb, Turn
-from duckwalk.text import aligned
+from duckwalk.text import aligned, one_line
 from duckwalk_agent.desk.answering.display import show_checklist, show_findings
 from duckwalk_agent.desk.answering.reading import Shown
 from duckwalk_agent.desk.cases.exports import as_markdown
@@ -15,7 +15,7 @@ from duckwalk_agent.desk.cases.making import found_cause, make_case, stated_caus
 from duckwalk_agent.desk.cases.store import keep_case
 from duckwalk_agent.desk.gate import FOLDER, TASKS, Gate
 from duckwalk_agent.desk.hunting.evidence import Failure, checked_question
-from duckwalk_agent.desk.screen import Style, busy, one_line, read_turn, say, warn
+from duckwalk_agent.desk.screen import Style, busy, read_turn, say, warn
 from duckwalk_agent.desk.visit import Visit, topic
 from duckwalk_mind.asking.guard import Fault
 from duckwalk_mind.asking.knowledge import PATIENCE, take_stock

@@ -2,7 +2,7 @@
 
 import re
 
-from duckwalk_agent.desk.screen import one_line
+from duckwalk.text import one_line
 
 _CODE_OR_MARKUP = re.compile(r"(?<!`)(`[^`]+`)(?!`)|[\\`*\[\]<>#|~&]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|^\d+(?=[.)] )")
 

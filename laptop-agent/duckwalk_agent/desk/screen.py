@@ -12,7 +12,7 @@ from enum import StrEnum
 
 from tqdm import tqdm
 
-from duckwalk.text import printable
+from duckwalk.text import one_line
 
 _COLUMNS = (40, 80)
 _NOTICED_S = 0.7
@@ -38,10 +38,6 @@ def width() -> int:
 def styled(text: str, style: Style) -> str:
     is_wanted = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     return f"\x1b[{style}m{text}\x1b[0m" if is_wanted and style else text
-
-
-def one_line(text: str) -> str:
-    return " ".join(printable(text).split())
 
 
 def wrapped(text: str, columns: int, indent: int = 0, hanging: int = 0) -> list[str]:

@@ -8,7 +8,7 @@ from datetime import date, datetime, time, timedelta
 from duckwalk.errors import DuckWalkError
 from duckwalk.link.home_assistant import JUST_NOW_S, SharedBrief
 from duckwalk.messages import Brief
-from duckwalk.text import printable
+from duckwalk.text import one_line, printable
 from duckwalk_agent.storage.memory import recall
 from duckwalk_agent.walks.dating import DuckBoots
 from duckwalk_agent.walks.store import StoredWalk, find_walk
@@ -56,7 +56,7 @@ def has_just_ended(store: sqlite3.Connection, stored: StoredWalk, now: float) ->
 
 def shared(brief: Brief) -> SharedBrief:
     text = printable(brief.text).strip()
-    headline = " ".join(printable(brief.next_step or text.partition("\n")[0]).split())
+    headline = one_line(brief.next_step or text.partition("\n")[0])
     return SharedBrief(_cut(headline, MAX_STATE_CHARACTERS) or None, _cut(text, MAX_TEXT_CHARACTERS))
 
 

@@ -5,9 +5,8 @@ from datetime import datetime
 from pathlib import Path
 
 from duckwalk.messages import Breadcrumb
-from duckwalk.text import counted
+from duckwalk.text import counted, one_line
 from duckwalk_agent.desk.markdown import inline
-from duckwalk_agent.desk.screen import one_line
 from duckwalk_agent.journal.history import History
 from duckwalk_agent.journal.photos.store import Photo, photo_path
 from duckwalk_agent.journal.records import Record

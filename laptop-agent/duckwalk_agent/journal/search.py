@@ -7,8 +7,8 @@ from typing import Literal
 
 from duckwalk.errors import DuckWalkError
 from duckwalk.messages import Breadcrumb
+from duckwalk.text import one_line
 from duckwalk_agent.desk.cases.store import Case, all_cases
-from duckwalk_agent.desk.screen import one_line
 from duckwalk_agent.journal.photos.store import photos_of
 from duckwalk_agent.walks.store import StoredWalk, numbered
 

@@ -6,9 +6,9 @@ and the guard judges the words around it. Code that is not already there, which 
 
 import re
 
+from duckwalk.text import one_line
 from duckwalk_agent.desk.answering.reading import Shown
 from duckwalk_agent.desk.hunting.findings import MAX_QUOTE_CHARACTERS, Place
-from duckwalk_agent.desk.screen import one_line
 from duckwalk_mind.asking.guard import Fault, unmentioned
 from duckwalk_mind.conversation import Conversation, Said
 from duckwalk_mind.language.english import stems

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from duckwalk.text import counted
+from duckwalk.text import counted, one_line
 from duckwalk_agent.desk.answering.answer import Answer
 from duckwalk_agent.desk.hunting.findings import Place
-from duckwalk_agent.desk.screen import Style, one_line, say, styled, width
+from duckwalk_agent.desk.screen import Style, say, styled, width
 
 _CODE_INDENT = 6
 

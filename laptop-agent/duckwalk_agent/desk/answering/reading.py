@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from duckwalk.messages import Turn
 from duckwalk.settings.wording import Wording
+from duckwalk.text import one_line
 from duckwalk_agent.desk.answering.excerpts import MAX_TOKENS, estimate_tokens, listing
 from duckwalk_agent.desk.hunting.findings import Findings
 from duckwalk_agent.desk.index import Excerpt
-from duckwalk_agent.desk.screen import one_line
 from duckwalk_models.engines.protocols import Chat
 
 ANSWER_TOKENS = 100

@@ -4,9 +4,10 @@ import html
 from collections.abc import Sequence
 from datetime import datetime
 
+from duckwalk.text import one_line
 from duckwalk_agent.desk.cases.store import Case
 from duckwalk_agent.desk.markdown import inline
-from duckwalk_agent.desk.screen import Style, one_line, say
+from duckwalk_agent.desk.screen import Style, say
 
 _ANKI_HEADERS = ("#separator:Tab", "#html:true", "#notetype:Basic", "#deck:DuckWalk", "#tags:duckwalk")
 # Even in HTML, Anki plays `[sound:…]`, and typesets `[latex]` and `\(…\)`.
