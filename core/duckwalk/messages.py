@@ -12,6 +12,7 @@ Notice = Literal["", "walk", "nature", "explore"]
 """The kind of a notice walk. Empty for a walk that talks a problem through."""
 Seconds = Annotated[float, Meta(ge=-1e9, le=1e9)]
 """Thirty years either way, so that a sum of a few is still a date."""
+SequenceNumber = Annotated[int, Meta(ge=0, le=2**53)]
 
 
 class Breadcrumb(Struct, frozen=True, tag="breadcrumb"):
@@ -170,7 +171,7 @@ class Ack(Struct, frozen=True, tag="ack"):
     """The message with this id is on the other end's disk."""
 
     sender: str
-    sequence: Annotated[int, Meta(ge=0, le=2**53)]
+    sequence: SequenceNumber
 
 
 Message = Breadcrumb | Nudge | WalkStarted | Later | Walk | Hello | Forget | Amend | Errand | Ack

@@ -7,14 +7,13 @@ from dataclasses import replace
 from duckwalk.errors import DuckWalkError
 from duckwalk.link.keys import FILE_NAME, load_keys
 from duckwalk.reports import Report, Reporter
-from duckwalk.settings.config import Config, load_config
+from duckwalk.settings.config import CONFIG_FILE, Config, load_config
 from duckwalk.storage.database import only_one
 from duckwalk_agent.agent import Agent
 from duckwalk_agent.broker import embedded_broker
 from duckwalk_agent.installation.shell_hook import refresh_hooks
 from duckwalk_agent.laptop import Laptop
 
-_CONFIG = "config.toml"
 _GONE_S = 5
 """An editor may take the file away for a moment as it saves, and that must not lift what it excludes."""
 
@@ -46,12 +45,12 @@ class ConfigWatch:
         try:
             if self._was_saved(FILE_NAME):
                 self.keys = load_keys(self._folders.config)
-            if self._was_saved(_CONFIG):
+            if self._was_saved(CONFIG_FILE):
                 self.config = load_config(self._folders)
-            if (self._folders.config / _CONFIG).exists():
+            if (self._folders.config / CONFIG_FILE).exists():
                 self.seen_s = now_s
             elif now_s - self.seen_s > _GONE_S:
-                self.config, self._saved_at[_CONFIG] = Config(), 0
+                self.config, self._saved_at[CONFIG_FILE] = Config(), 0
         except (DuckWalkError, OSError) as error:
             self._report(Report("trouble", f"Keeping the old config. {error}"))
         return (self.config, self.keys) != before

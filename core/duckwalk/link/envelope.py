@@ -11,7 +11,7 @@ from nacl.exceptions import CryptoError
 from nacl.secret import Aead
 
 from duckwalk.link.keys import Keys, Name
-from duckwalk.messages import Message
+from duckwalk.messages import Message, SequenceNumber
 
 VERSION = 1
 MAX_BYTES = 1_500_000
@@ -32,7 +32,7 @@ class _Versioned(Struct, frozen=True):
 class Envelope(_Versioned, frozen=True):
     sender: Name
     key_id: Name
-    sequence: Annotated[int, Meta(ge=0, le=2**53)]
+    sequence: SequenceNumber
     sealed: bytes
 
 

@@ -13,7 +13,7 @@ import msgspec
 from msgspec import Meta
 
 from duckwalk.link.topics import End
-from duckwalk.messages import Message, Walk
+from duckwalk.messages import Message, SequenceNumber, Walk
 from duckwalk.storage.database import Migrations, Shapes, transaction
 
 MIGRATIONS: Migrations = [
@@ -29,11 +29,13 @@ MIGRATIONS: Migrations = [
         "CREATE INDEX outbox_by_kind ON outbox (kind, sequence, recipient, expires_at)",
     ],
 ]
-_Sequence = Annotated[int, Meta(ge=0, le=2**53)]
 SHAPES: Shapes = {
-    "link_identity": {"sender": Annotated[str, Meta(pattern=r"^(duck|laptop)-[0-9a-f]{12}\Z")], "sequence": _Sequence},
-    "outbox": {"sequence": _Sequence, "body": Message},
-    "applied": {"sender": str, "slot": str, "sequence": _Sequence},
+    "link_identity": {
+        "sender": Annotated[str, Meta(pattern=r"^(duck|laptop)-[0-9a-f]{12}\Z")],
+        "sequence": SequenceNumber,
+    },
+    "outbox": {"sequence": SequenceNumber, "body": Message},
+    "applied": {"sender": str, "slot": str, "sequence": SequenceNumber},
 }
 LONGEST_LIFE_S = 600
 """Of a message that expires. One with longer left was posted before the clock was put back, and counts as expired."""

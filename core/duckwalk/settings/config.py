@@ -15,6 +15,7 @@ from duckwalk.settings.link_config import LinkConfig
 from duckwalk.settings.toml_files import flattened, read_toml, refuse_unknown
 from duckwalk.settings.tracing_config import TracingConfig
 
+CONFIG_FILE = "config.toml"
 Minutes = Annotated[float, Meta(gt=0, le=1440)]
 Pin = Annotated[int, Meta(ge=0, le=27)]
 _CHOICES = {
@@ -123,7 +124,7 @@ class Config(Struct, frozen=True):
 
 
 def load_config(folders: Folders) -> Config:
-    path = folders.config / "config.toml"
+    path = folders.config / CONFIG_FILE
     table = read_toml(path)
     refuse_unknown(flattened(table), flattened(msgspec.to_builtins(Config())), path)
     for section, name in (setting.split(".") for setting in _CHOICES):
