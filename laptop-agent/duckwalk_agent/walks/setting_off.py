@@ -53,9 +53,9 @@ def with_handover(store: sqlite3.Connection, breadcrumb: Breadcrumb, now: float)
 
 def breadcrumb_here(laptop: Laptop, now: float) -> Breadcrumb:
     """For a walk on this computer. A folder that git ignores is a project only to the desk, and so to its handover."""
-    store, root = laptop.store, desk_root(None)
-    if not (desk := _handed_over(store, now)) or desk.repository != shown_name(root.name):
-        root = project_here()
+    store, root = laptop.store, project_here()
+    if (desk := _handed_over(store, now)) and desk.repository == shown_name((own := desk_root(None)).name):
+        root = own
     return with_handover(store, make_breadcrumb(store, root, now, laptop.privacy), now)
 
 
